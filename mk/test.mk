@@ -28,7 +28,10 @@ run-tests: $(BUILD)/bendopt $(TEST_RUNNER) $$(TEST_NEEDS)
 	@BENDOPT=$(BUILD)/bendopt BUILD=$(BUILD) TEST_SCRATCH=$(TEST_SCRATCH) TEST_CACHE=$(TEST_CACHE) \
 	  $(TEST_RUNNER) --jobs $(TEST_JOBS) $(if $(FILTER),--filter '$(FILTER)') $(TEST_FLAGS)
 
-$(TEST_RUNNER): $(TEST_OBJECTS) $(LIBRARY)
+$(BUILD)/libbendopt.a: $(LIBRARY)
+	@rm -f $@ && $(AR) qcs $@ $^
+
+$(TEST_RUNNER): $(TEST_OBJECTS) $(BUILD)/libbendopt.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcriterion -o $@
 

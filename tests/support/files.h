@@ -12,8 +12,8 @@ const char* test_absolute(const char* path);
 const char* test_read(const char* path);
 void test_write(const char* path, const char* text);
 bool test_exists(const char* path);
-Strings test_glob(const char* pattern);    // sorted
-const char* test_which(const char* tool);  // its path, or NULL if it is not on PATH
+Strings test_glob(const char* pattern);   // sorted
+const char* test_which(const char* tool); // its path, or NULL if it is not on PATH
 int test_count(const char* text, const char* part);
 
 // `text` with the first `old` replaced; the test fails if there is none.

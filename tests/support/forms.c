@@ -83,8 +83,9 @@ static TestForm real_form(const char* fixture, const char* source, const char* c
 }
 
 TestForms test_real_forms(const char* fixture) {
-  const char* source = test_absolute(
-      string_ends(fixture, ".bend") ? fixture : string_format("fixtures/programs/%s.bend", fixture));
+  const char* source = test_absolute(string_ends(fixture, ".bend")
+                                         ? fixture
+                                         : string_format("fixtures/programs/%s.bend", fixture));
   TestForms forms = {0};
   Strings compilers = test_compilers();
   FOR_EACH(compiler, compilers) LIST_PUSH(&forms, real_form(fixture, source, compiler));

@@ -27,8 +27,8 @@ TestOptimized test_optimize_with(const char* path, Strings flags) {
   const char* folder = test_folder();
   const char* output = string_format("%s/optimized.c", folder);
   const char* report = string_format("%s/report.json", folder);
-  Strings command = WORDS(test_bendopt(), path, "-o", output, "--remarks",
-                          string_format("--report=%s", report));
+  Strings command =
+      WORDS(test_bendopt(), path, "-o", output, "--remarks", string_format("--report=%s", report));
   TestOutcome outcome = test_run_ok(test_concat(command, flags));
   return (TestOptimized){output, test_json(test_read(report)), outcome.err};
 }
