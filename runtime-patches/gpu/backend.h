@@ -63,4 +63,7 @@ static void bendopt_turn_end(void);
 // (task_deliver to TERM_HOLE), or false, having changed nothing, to leave the task to Bend.
 static void bendopt_bang_on_device(u64* H, Term task);
 
+// cube_run(H, true), for tasks that the host has dealt to the rings.
+static void bendopt_cube_run_on_device(u64* H);
+
 #endif
