@@ -100,7 +100,7 @@ static const Definition* first_wrong_definition(Search* search, Strings passes) 
 
 static const char* place_describe(const Input* input, const Definition* definition) {
   if (!definition) return "in what it adds to the runtime";
-  int column, line = program_line(input->program, definition->range.start, &column);
+  int column, line = program_line(input->program, definition->range.begin, &column);
   const char* place = input->has_lines ? string_format(", %s:%d", input->title, line) : "";
   return plain_text(
       string_format("in definition %s (%s%s)", definition->title, definition->name, place));
