@@ -25,6 +25,9 @@ static ExitCode wrong_file_count(const Subcommand* command, Strings files) {
     if (suggest_nearest(files.items[0], names))
       return message_error("%s", suggest_unknown("command", files.items[0], names, ""));
   }
+  if (files.count > command->file_count && command->kind == FOR_VERIFY)
+    return message_error("unexpected '%s'; the program's own arguments go after --",
+                         files.items[1]);
   if (files.count > command->file_count)
     return message_error("unexpected '%s'; usage: %s", files.items[command->file_count],
                          command->usage);
