@@ -4,6 +4,7 @@
 
 #include "cli/request.h"
 #include "toolchain/clang.h"
+#include "toolchain/cuda.h"
 #include "toolchain/files.h"
 #include "toolchain/process.h"
 #include "toolchain/scratch.h"
@@ -34,9 +35,26 @@ static Strings build_flags(const Input* input, const Text* code) {
   return flags;
 }
 
+// The program compiles its own device code. A runtime without +RTS takes that word for an argument
+// of the program's, and ends before it would matter.
+static const char* compile_for_cuda(ClangBuild* build, const Request* request) {
+  const char* error = NULL;
+  build->for_gpu = true;
+  build->libraries = cuda_build_flags(build->text, path_folder(build->source), &error);
+  if (!error) error = clang_build(build);
+  if (error) return error;
+  Command command = {.arguments = ARGUMENTS(build->binary, "+RTS", "--gpu-build"),
+                     .activity = string_format("compiling the device code of %s", build->title),
+                     .is_verbose = build->is_verbose};
+  if (request->gpu_arch)
+    LIST_PUSH(&command.environment, cuda_ahead_of_time_setting(request->gpu_arch));
+  error = process_run_tool(&command);
+  return error ? string_format("for its device code, %s", error) : NULL;
+}
+
 static const char* compile(ClangBuild* build, const Program* program, const Request* request) {
   if (request->target == TARGET_VULKAN) LIST_PUSH(&build->libraries, "-ldl");
-  if (request->target == TARGET_CUDA && program->has_bangs) return "this build has no CUDA support";
+  if (request->target == TARGET_CUDA && program->has_bangs) return compile_for_cuda(build, request);
   return clang_build(build);
 }
 

@@ -1,10 +1,8 @@
 #include "cli/request.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "cli/suggest.h"
 #include "passes/pipeline.h"
+#include "toolchain/cuda.h"
 #include "toolchain/files.h"
 #include "toolchain/staging.h"
 
@@ -31,7 +29,7 @@ const char* request_check(const Options* options) {
   if (strings_have(options->passes, "none") && options->passes.count > 1)
     return "--passes=none can't be given with other passes";
   const char* arch = options->gpu_arch;
-  if (arch && !(string_starts(arch, "sm_") && isdigit((unsigned char)arch[strlen("sm_")])))
+  if (arch && !cuda_arch_is_valid(arch))
     return string_format("--gpu-arch takes a name such as sm_90, not '%s'", arch);
   if (arch && options->target && !string_is(options->target, "cuda"))
     return string_format("--gpu-arch is for --target=cuda, not %s", options->target);
