@@ -40,22 +40,31 @@ typedef struct {
 // What the command line asks of the pipeline.
 typedef struct {
   Target target;
-  Strings passes;     // by name, in any order
-  Strings untouched;  // definitions that no pass may change, for finding the one to blame
+  Strings passes;          // by name, in any order
+  Strings untouched;       // definitions that no pass may change, for finding the one to blame
   const char* gpu_arch;    // such as "sm_90", or NULL
   const char* keep_folder; // where to leave intermediate files, or NULL
   bool is_verbose;         // print each command that is started
 } Request;
+
+// State that several passes build up and that is printed once, such as the plans for loops.
+typedef void* SharedMaker(Job* job);
+typedef void SharedFinisher(Job* job, void* state);
+typedef struct {
+  const char* name;
+  void* state;
+  SharedFinisher* finish;
+} Shared;
 
 struct Job {
   const Request* request;
   Program* program;
   Contract* contract;
   Edits edits;
-  struct Loops* loops; // read it through job_loops
-  Strings passes;      // those that run: the ones asked for whose contract entries hold
-  PassResult* result;  // of the running pass
-  const char* error;   // set by a pass that can't go on; the run then fails
+  LIST(Shared) shared;
+  Strings passes;     // those that run: the ones asked for whose contract entries hold
+  PassResult* result; // of the running pass
+  const char* error;  // set by a pass that can't go on; the run then fails
 };
 
 // `count` goes to Remark.count. The definition's title is put in front of the message.
@@ -66,4 +75,9 @@ void remark_missed(Job* job, const Definition* definition, int count, const char
     __attribute__((format(printf, 4, 5)));
 
 bool job_may_change(const Job* job, const Definition* definition);
+
+// The state called `name`, made on first use. `finish`, which may be NULL, makes its edits after
+// the last pass that doesn't read the output.
+void* job_shared(Job* job, const char* name, SharedMaker* make, SharedFinisher* finish);
+
 Text job_output(const Job* job); // the file with the edits so far

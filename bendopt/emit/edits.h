@@ -6,7 +6,9 @@
 #include "ir/program.h"
 
 typedef struct {
-  int offset, order;
+  int offset;
+  int rank; // at one offset, what closes a range comes first and what opens one last
+  int order;
   const char* text;
 } Edit;
 

@@ -86,19 +86,20 @@ typedef enum {
   NODE_ASSIGN,      // target, value; `op` is that of a compound assignment
   NODE_CONDITIONAL, // condition, then, else
   NODE_CAST,        // operand; written or implied, array decay included
-  NODE_CALL,        // arguments; `symbol` and `name` are the function's
+  // An atomic builtin is a call with no `symbol`, and takes the pointer, the order, then the rest.
+  NODE_CALL,          // arguments; `symbol` and `name` are the function's
   NODE_INDIRECT_CALL, // function pointer, arguments
-  NODE_INDEX,       // base, index
-  NODE_MEMBER,      // record or pointer to it; `name`, and `integer` is its offset in bytes
-  NODE_INITIALIZER, // elements, in order; a compound literal too
-  NODE_BLOCK,       // statements; an expression is a statement
-  NODE_DECLARE,     // initial value, if any; `symbol`. `int a, b;` gives two.
-  NODE_IF,          // condition, then, else or NULL
-  NODE_FOR,         // start, condition, step (each may be NULL), body; a while loop too
-  NODE_DO,          // body, condition
-  NODE_SWITCH,      // value, body
-  NODE_CASE,        // value, first statement
-  NODE_DEFAULT,     // first statement
+  NODE_INDEX,         // base, index
+  NODE_MEMBER,        // record or pointer to it; `name`, and `integer` is its offset in bytes
+  NODE_INITIALIZER,   // elements, in order; a compound literal too
+  NODE_BLOCK,         // statements; an expression is a statement
+  NODE_DECLARE,       // initial value, if any; `symbol`. `int a, b;` gives two.
+  NODE_IF,            // condition, then, else or NULL
+  NODE_FOR,           // start, condition, step (each may be NULL), body; a while loop too
+  NODE_DO,            // body, condition
+  NODE_SWITCH,        // value, body
+  NODE_CASE,          // value, first statement
+  NODE_DEFAULT,       // first statement
   NODE_BREAK,
   NODE_CONTINUE,
   NODE_RETURN, // value, if any

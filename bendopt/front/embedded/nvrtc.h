@@ -1,0 +1,3 @@
+// A stand-in for the CUDA host view, like cuda.h.
+typedef void* nvrtcProgram;
+typedef enum { NVRTC_SUCCESS } nvrtcResult;

@@ -1,0 +1,55 @@
+#include "passes/pass.h"
+
+static void add_remark(Job* job, Remark remark, const char* pattern, va_list arguments) {
+  Text message = {0};
+  if (remark.definition) {
+    text_printf(&message, "%s: ", remark.definition->title);
+    remark.offset = remark.definition->range.begin;
+  }
+  text_vprintf(&message, pattern, arguments);
+  remark.message = text_string(&message);
+  LIST_PUSH(&job->result->remarks, remark);
+  *(remark.is_missed ? &job->result->missed : &job->result->applied) += 1;
+}
+
+void remark_applied(Job* job, const Definition* definition, int count, const char* pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  add_remark(job, (Remark){.definition = definition, .count = count}, pattern, arguments);
+  va_end(arguments);
+}
+
+void remark_missed(Job* job, const Definition* definition, int count, const char* pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  add_remark(job, (Remark){.is_missed = true, .definition = definition, .count = count}, pattern,
+             arguments);
+  va_end(arguments);
+}
+
+bool job_may_change(const Job* job, const Definition* definition) {
+  return !definition->is_runtime && !strings_have(job->request->untouched, definition->name);
+}
+
+void* job_shared(Job* job, const char* name, SharedMaker* make, SharedFinisher* finish) {
+  FOR_EACH(shared, job->shared) {
+    if (string_is(shared.name, name)) return shared.state;
+  }
+  void* state = make(job);
+  LIST_PUSH(&job->shared, (Shared){name, state, finish});
+  return state;
+}
+
+Text job_output(const Job* job) {
+  Edits edits = job->edits;
+  if (edits.insertions.count) {
+    // The adapters go ahead of every patch at their offset.
+    Edits all = {0};
+    const char* adapters = contract_adapters(job->contract);
+    if (*adapters) edits_insert(&all, job->program->before_spins, adapters);
+    if (*adapters) all.insertions.items[0].order = -1;
+    FOR_EACH(edit, edits.insertions) LIST_PUSH(&all.insertions, edit);
+    edits = all;
+  }
+  return edits_apply(&edits, job->program, job->passes);
+}
