@@ -11,7 +11,8 @@ VENV      ?= build/venv
 TIDY_JOBS ?= 1
 
 .PHONY: lint format format-check tidy shellcheck python-check
-lint: format-check shellcheck python-check tidy
+lint: lint-packages
+	@$(MAKE) --no-print-directory format-check shellcheck python-check tidy
 
 format:
 	clang-format-19 -i $(filter %.c %.h %.cu,$(FILES))

@@ -16,7 +16,7 @@ TEST_SCRATCH := $(BUILD)/scratch/$(TEST_NAME)
 SANITIZERS   := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 .PHONY: test run-tests test-sanitized
-test:
+test: test-packages
 	@$(MAKE) --no-print-directory run-tests
 
 test-sanitized:
