@@ -1,5 +1,6 @@
 // The hand-off to Bend and to clang, and how tools are run.
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/desk.h"
@@ -63,6 +64,27 @@ Test(handoff, chooses_the_compiler_as_bend_does) {
   expect_compiler(desk, "CC=clang-15", "clang-15");
   test_desk_tool(desk, "gcc", "echo 'gcc 14.2.0'");
   expect_compiler(desk, "CC=gcc", "clang");
+}
+
+Test(handoff, builds_for_cuda_only_when_asked) {
+  TestDesk desk = test_desk("orbit");
+  const char* toolkit = string_format("CUDA_HOME='%s/mock-cuda'", test_absolute(getenv("BUILD")));
+  test_desk_compiler(desk, "clang", 14, RECORD);
+  test_desk_ok(desk, "%s bendopt in.c -o prog", toolkit);
+  cr_expect_null(strstr(test_desk_read(desk, "prog"), "BEND_CUDA"));
+  test_desk_ok(desk, "%s MOCK_CUDA_DEVICES=0 bendopt in.c -o prog --gpu-arch=sm_90", toolkit);
+  cr_expect_str_eq(test_desk_listing(desk), "in.c prog prog.gpu");
+  cr_expect_str_eq(test_desk_ok(desk, "MOCK_CUDA_LOG=log ./prog 6 3").out, "2932544043\n");
+  test_expect_holds(test_desk_read(desk, "log"), "launch ");
+}
+
+Test(handoff, never_falls_back_to_the_managed_heap) {
+  TestDesk desk = test_desk("orbit");
+  test_desk_ok(desk, "sed -i 's/\\bcorpus_eval\\b/corpus_run/g' in.c");
+  TestOutcome refused = test_desk_run(desk, "bendopt in.c -o prog --target=cuda");
+  cr_expect_eq(refused.status, 2);
+  test_expect_holds(refused.err, "can't build prog: device-heap did not apply");
+  cr_expect_str_eq(test_desk_listing(desk), "in.c");
 }
 
 Test(handoff, passes_on_include_folders_and_macros) {
