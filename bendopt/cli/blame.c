@@ -42,9 +42,8 @@ static bool is_wrong_with(Search* search, Strings passes, Strings untouched) {
 }
 
 static Strings slice(Strings strings, int start, int end) {
-  Strings part = {0};
-  for (int i = start; i < end; i++) LIST_PUSH(&part, strings.items[i]);
-  return part;
+  // With no room to spare, a push copies it first.
+  return start < end ? (Strings){strings.items + start, end - start, end - start} : (Strings){0};
 }
 
 // The shortest run of `passes`, from the first, that goes wrong. All of them together do.

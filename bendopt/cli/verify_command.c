@@ -45,15 +45,15 @@ static const char* program_input_copy(Bench* bench, const char* path) {
 
 static const char* bench_open(Bench* bench, const Input* input, const Request* request,
                               const Options* options) {
-  const char* error = NULL;
-  const char* folder = request->keep_folder ? request->keep_folder : scratch_folder(&error);
-  if (!folder) return error;
   bench->input = input;
   bench->target = request->target;
-  bench->folder = path_absolute(folder);
   bench->name = string_is(input->path, "-") ? "program" : path_stem(input->path);
   bench->arguments = options->program_arguments;
   bench->is_verbose = options->is_verbose;
+  const char* error = NULL;
+  const char* folder = request->keep_folder ? request->keep_folder : scratch_folder(&error);
+  if (!folder) return error;
+  bench->folder = path_absolute(folder);
   return options->program_input ? program_input_copy(bench, options->program_input) : NULL;
 }
 
@@ -197,7 +197,7 @@ static ExitCode compare(Side* before, Side* after, const Bench* bench) {
   return report_match(before, after, bench, rounds);
 }
 
-static ExitCode verify(const Input* given, Request request, Bench* bench, const Options* options) {
+static ExitCode verify(const Input* given, Request request, Bench bench, const Options* options) {
   if (!given->program->has_bangs) request.target = TARGET_CPU;
   passes_add(&request.passes, given->program->earlier_passes);
   passes_add(&request.passes, base_passes(request.target));
@@ -206,16 +206,16 @@ static ExitCode verify(const Input* given, Request request, Bench* bench, const 
   if (request.target == TARGET_VULKAN) before.request.target = TARGET_CPU;
   before.request.passes = base_passes(before.request.target);
 
-  const char* error = bench_open(bench, &input, &request, options);
+  const char* error = bench_open(&bench, &input, &request, options);
   if (!error) error = side_optimize(&before, &input);
   if (!error) error = side_optimize(&after, &input);
   if (error) return message_error("%s", error);
   ExitCode code = optimizer_explain(&input, &after.outcome, options);
   if (code != EXIT_DONE) return code;
-  error = trial_build(&before.trial, bench, "before", &before.outcome.output, before.request);
+  error = trial_build(&before.trial, &bench, "before", &before.outcome.output, before.request);
   if (!error)
-    error = trial_build(&after.trial, bench, "after", &after.outcome.output, after.request);
-  return error ? message_error("%s", error) : compare(&before, &after, bench);
+    error = trial_build(&after.trial, &bench, "after", &after.outcome.output, after.request);
+  return error ? message_error("%s", error) : compare(&before, &after, &bench);
 }
 
 ExitCode verify_command(const Options* options) {
@@ -224,7 +224,7 @@ ExitCode verify_command(const Options* options) {
   Bench bench = {0};
   const char* error = time_limit_read(options, &bench.time_limit);
   if (!error) error = input_load(&input, &request, options);
-  ExitCode code = error ? message_error("%s", error) : verify(&input, request, &bench, options);
+  ExitCode code = error ? message_error("%s", error) : verify(&input, request, bench, options);
   input_close(&input);
   return code;
 }

@@ -42,8 +42,9 @@ static const char* quoted(const char* word) {
 
 static void command_print(const Command* command) {
   Strings words = {0};
-  FOR_EACH(argument, command->arguments) { LIST_PUSH(&words, quoted(argument)); }
-  if (command->program) words.items[0] = quoted(command->program);
+  FOR_EACH(argument, command->arguments) {
+    LIST_PUSH(&words, quoted(command->program && !words.count ? command->program : argument));
+  }
   progress_print(string_format("%s\n", strings_join(words, " ")));
 }
 
