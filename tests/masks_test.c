@@ -1,7 +1,7 @@
 // Programs whose output changes if a mask is wrongly removed or a loop wrongly reordered, before
 // and after each array pass and all passes together.
+#include <criterion/criterion.h>
 #include <criterion/parameterized.h>
-#include <string.h>
 
 #include "support/support.h"
 
