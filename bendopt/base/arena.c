@@ -15,6 +15,7 @@ typedef struct Chunk {
 static Chunk* newest_chunk;
 static char* free_bytes;
 static size_t free_size;
+static int generation;
 
 static char* chunk_add(size_t size) {
   Chunk* chunk = calloc(1, sizeof(Chunk) + size);
@@ -50,4 +51,7 @@ void arena_release(void) {
     newest_chunk = previous;
   }
   free_size = 0;
+  generation++;
 }
+
+int arena_generation(void) { return generation; }

@@ -7,6 +7,7 @@
 void* arena_alloc(size_t size);
 char* arena_string(const char* text, size_t length);
 void arena_release(void);
+int arena_generation(void); // changes at each release, which a static cache must notice
 
 #define NEW(Type) ((Type*)arena_alloc(sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type*)arena_alloc(sizeof(Type) * (size_t)(count)))

@@ -134,18 +134,6 @@ static Node* unknown(Node* node, CXCursor cursor) {
   return node;
 }
 
-// The tokens where the cursor's first one is spelled, which may be inside a macro or a header.
-static Lexer spelling_of(View* view, CXCursor cursor) {
-  CXFile file = NULL;
-  unsigned offset = 0;
-  size_t size = 0;
-  clang_getSpellingLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
-  const char* text = file ? clang_getFileContents(view->unit, file, &size) : NULL;
-  Lexer lexer = lexer_over(text ? text : "", (Range){(int)offset, text ? (int)size : 0});
-  lexer.in_directive = true;
-  return lexer;
-}
-
 // The macro, such as FID_main, whose whole text is this literal.
 static const char* literal_name(View* view, CXCursor cursor) {
   CXFile file = NULL;
@@ -155,7 +143,7 @@ static const char* literal_name(View* view, CXCursor cursor) {
   Token used = lexer_peek(lexer_over(view->buffer, (Range){(int)offset, view->length}));
   if (used.kind != TOKEN_NAME) return NULL;
   const char* name = token_string(view->buffer, used);
-  Lexer spelled = spelling_of(view, cursor);
+  Lexer spelled = view_spelling(view, cursor);
   int before = spelled.at, length = (int)strlen(name);
   while (before > 0 && strchr(" \t\r\n\\", spelled.text[before - 1])) before--;
   if (before < length || memcmp(spelled.text + before - length, name, (size_t)length) != 0)
@@ -214,7 +202,7 @@ static Node* lower_cast(Lowering* lowering, CXCursor cursor) {
   if (!node->children.count) return unknown(node, cursor);
   if (cursor.kind == CXCursor_UnexposedExpr && node->children.count > 1) {
     // An atomic builtin has no cursor kind of its own.
-    Lexer spelled = spelling_of(lowering->view, cursor);
+    Lexer spelled = view_spelling(lowering->view, cursor);
     Token builtin = lexer_next(&spelled);
     node->kind = NODE_CALL;
     node->name = token_string(spelled.text, builtin);
@@ -270,7 +258,7 @@ static Node* lower_loop(Lowering* lowering, CXCursor cursor) {
   int given = node->children.count - 1;
   bool has_part[3] = {given == 3, given == 3 || cursor.kind == CXCursor_WhileStmt, given == 3};
   if (cursor.kind == CXCursor_ForStmt && given > 0 && given < 3) {
-    Lexer lexer = spelling_of(lowering->view, cursor);
+    Lexer lexer = view_spelling(lowering->view, cursor);
     lexer_next(&lexer);
     lexer_next(&lexer);
     for (int part = 0; part < 3; part++) {
@@ -300,7 +288,12 @@ static Node* lower_variable(Lowering* lowering, CXCursor cursor) {
   node->name = node->symbol->name;
   add_variable(lowering, node->symbol);
   CXCursor initial = clang_Cursor_getVarDeclInitializer(cursor);
-  if (!clang_Cursor_isNull(initial)) LIST_PUSH(&node->children, lower_node(lowering, initial));
+  if (clang_Cursor_isNull(initial)) return node;
+  Node* value = lower_node(lowering, initial);
+  // C++ constructs a struct that C leaves alone.
+  bool is_default = initial.kind == CXCursor_CallExpr && value->kind == NODE_INITIALIZER &&
+                    !value->children.count;
+  if (!is_default) LIST_PUSH(&node->children, value);
   return node;
 }
 

@@ -72,6 +72,24 @@ static SymbolKind symbol_kind(CXCursor declaration) {
                                                                                  : SYMBOL_GLOBAL;
 }
 
+typedef struct {
+  View* view;
+  Symbol* symbol;
+} AttributeReader;
+
+static enum CXChildVisitResult read_attribute(CXCursor cursor, CXCursor parent, void* data) {
+  (void)parent;
+  AttributeReader* reader = data;
+  Strings* attributes = &reader->symbol->attributes;
+  if (cursor.kind == CXCursor_AnnotateAttr)
+    LIST_PUSH(attributes, string_take(clang_getCursorSpelling(cursor)));
+  if (cursor.kind == CXCursor_UnexposedAttr) {
+    Lexer spelled = view_spelling(reader->view, cursor);
+    if (token_is(spelled.text, lexer_next(&spelled), "noinline")) LIST_PUSH(attributes, "noinline");
+  }
+  return CXChildVisit_Continue;
+}
+
 Symbol* lower_symbol(View* view, CXCursor declaration) {
   const void* key = clang_getCanonicalCursor(declaration).data[0];
   Symbol* symbol = map_get_at(&view->symbols, key);
@@ -83,6 +101,8 @@ Symbol* lower_symbol(View* view, CXCursor declaration) {
   symbol->range = (Range){-1, -1};
   symbol->is_static =
       symbol->kind == SYMBOL_LOCAL && clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
+  if (clang_Cursor_hasAttrs(declaration))
+    clang_visitChildren(declaration, read_attribute, &(AttributeReader){view, symbol});
   map_put_at(&view->symbols, key, symbol);
   return symbol;
 }

@@ -11,10 +11,10 @@
 // These exist only in libclang's memory.
 #define VIRTUAL_FOLDER "/bendopt-parser"
 static const char MAIN_FILE[] = VIRTUAL_FOLDER "/input.c";
-static const char* const STAND_INS[] = {"cuda.h", "nvrtc.h", "device_prelude.h"};
+static const char* const STAND_INS[] = {"cuda.h", "nvrtc.h", "math.h", "device_prelude.h"};
 
 static const char* const VIEW_FLAGS[VIEW_KINDS] = {
-    [VIEW_HOST] = "-xc -std=c11 -O3",
+    [VIEW_HOST] = "-xc -std=c11 -O3 -I" VIRTUAL_FOLDER,
     [VIEW_CUDA_HOST] = "-xc -std=c11 -O3 -DBEND_CUDA=1 -I" VIRTUAL_FOLDER,
     [VIEW_DEVICE] = "-xc++ -std=c++17 -nostdinc -D__CUDACC_RTC__ -DCUBE_LOG=7 -U__linux__ "
                     "-include " VIRTUAL_FOLDER "/device_prelude.h",
@@ -46,6 +46,17 @@ Range view_buffer_range(const View* view, CXCursor cursor) {
   clang_getFileLocation(clang_getRangeEnd(extent), &file, NULL, NULL, &end);
   return (Range){expansion_offset(view, clang_getRangeStart(extent)),
                  buffer_offset(view, file, end)};
+}
+
+Lexer view_spelling(View* view, CXCursor cursor) {
+  CXFile file = NULL;
+  unsigned offset = 0;
+  size_t size = 0;
+  clang_getSpellingLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
+  const char* text = file ? clang_getFileContents(view->unit, file, &size) : NULL;
+  Lexer lexer = lexer_over(text ? text : "", (Range){(int)offset, text ? (int)size : 0});
+  lexer.in_directive = true;
+  return lexer;
 }
 
 static int input_offset(const View* view, int offset) {

@@ -4,6 +4,7 @@
 #include <clang-c/Index.h>
 
 #include "front/front.h"
+#include "front/lexer.h"
 
 // Where a piece of the parsed buffer came from.
 typedef struct {
@@ -39,6 +40,9 @@ struct View {
 const char* string_take(CXString string);
 Range view_buffer_range(const View* view, CXCursor cursor); // {-1, -1} if in a header
 Range view_input_range(const View* view, Range in_buffer);
+
+// The tokens from where the cursor's first one is spelled, which may be in a macro or a header.
+Lexer view_spelling(View* view, CXCursor cursor);
 
 const Type* lower_type(View* view, CXType type);
 Symbol* lower_symbol(View* view, CXCursor declaration);

@@ -16,7 +16,8 @@ typedef enum {
   STATEMENT_IF,      // args[0] ? body : otherwise; results are what the arm yields
   STATEMENT_LOOP,    // carried = args; repeats body; results are what a break gives
 
-  // Each block ends in one of these, or in an if or loop that never falls through.
+  // Each block ends in one of these, or in an if or loop that never falls through. The builders
+  // give an arm that leaves as the body of an if with no results, and go on after the if.
   STATEMENT_YIELD,  // ends an arm, or a loop's step with the next carried values
   STATEMENT_BREAK,  // leaves the innermost loop
   STATEMENT_RETURN, // the flow's results
@@ -78,8 +79,18 @@ Flow* flow_of_spin(Program* program, Definition* spin, FlowOptions options, cons
 // A segment as `seq` runs it, in direct style: a function from r0.. to its results, with frames,
 // continuations and joins resolved. A call with a frame is a STATEMENT_SEGMENT, as is a jump to
 // another def, and a jump back to its own head is a loop.
-Flow* flow_of_segment(Program* program, Definition* segment, FlowOptions options,
-                      const char** why);
+Flow* flow_of_segment(Program* program, Definition* segment, FlowOptions options, const char** why);
+
+// The loop of a spin or segment, entered at its head.
+typedef struct {
+  // Its body is one loop. A spin's returns what the spin does. A segment's runs the steps that
+  // only go round again, and returns `state` as it is in front of the first step that doesn't.
+  Flow* flow;
+  Strings arguments; // for each parameter, the local that holds it at the head
+  Strings state;     // a segment's locals that the results go back to
+  Range head;        // the macro that opens the loop
+} LoopFlow;
+LoopFlow* flow_of_loop(Program* program, Definition* definition, const char** why);
 
 // What a call to a spin does, as far as its callers need to know.
 typedef struct {
@@ -90,12 +101,16 @@ typedef struct {
 const SpinSummary* spin_summary(Program* program, Definition* spin); // NULL if not understood
 
 Statement* block_add(Block* block, StatementKind kind, Values args);
+void block_append(Block* block, Block more);
+Statement* block_add_guard(Block* block, Value* condition); // an if whose body is yours to fill
+Value* value_like(const Value* model);                      // a new variable of its sort and lanes
+Values values_substitute(Values values, Map* replacements);
 Value* statement_add_result(Statement* statement, Sort sort);
 Values values_of(int count, Value* const* values);
 #define VALUES(...)                                                                                \
   values_of(sizeof((Value*[]){__VA_ARGS__}) / sizeof(Value*), (Value*[]){__VA_ARGS__})
 
-bool block_falls_through(Block block); // whether it can reach a yield at its end
+bool block_falls_through(Block block);                  // whether it can reach a yield at its end
 unsigned statement_effects(const Statement* statement); // with all nested in it
 unsigned block_effects(Block block);
 
@@ -104,6 +119,7 @@ typedef void StatementVisitor(Statement* statement, void* context);
 void block_walk(Block block, StatementVisitor* visit, void* context);
 void block_walk_values(Block block, ValueVisitor* visit, void* context); // each value used, once
 
+// `replacements` also caches, so use a new one for each copy of the same block.
 // Appends a copy of `from` with new variables and with `replacements` applied, adding the new
 // variables to it. An if whose condition becomes constant is resolved. A final yield is not
 // copied: its values go to `yielded`. Returns false if the copy ends without reaching it.

@@ -22,7 +22,7 @@ struct Definition {
   Strings mentions;    // the runtime's functions and macros that it names
   Definitions callees; // the definitions that it names; itself too, if it does
   Definitions callers;
-  bool loops;          // it jumps back to its own head
+  bool loops; // it jumps back to its own head
 
   // A segment's row in FID_T.
   int id, arity, result_words;
@@ -30,6 +30,7 @@ struct Definition {
 
   Symbol* function; // read it through program_function
   bool is_parsed;
+  struct SpinFacts* facts; // what the flow builder has worked out about a spin
 };
 
 typedef struct {

@@ -134,6 +134,8 @@ struct Symbol {
   bool is_static; // a local that is static or extern
   int index;      // of a parameter or local: its place in its function's `variables`
 
+  Strings attributes; // each annotate("x") as "x", and "noinline"
+
   // Filled in by view_symbol.
   Node* body; // a function's block or a global's initial value; NULL if there is none
   int parameter_count;

@@ -22,7 +22,7 @@ typedef enum {
 typedef enum {
   OP_CONSTANT, // `constant`: the bits, of an F32 too
   OP_VARIABLE, // a parameter or a statement's result
-  OP_SYMBOL,   // printed as `name`: "e", "FID_main", "STAT_OFF"
+  OP_SYMBOL,   // printed as `name`: "e", "FID_main", "STAT_OFF"; `constant`, if set, is its limit
   OP_ADD,
   OP_SUBTRACT,
   OP_MULTIPLY,
@@ -36,14 +36,14 @@ typedef enum {
   OP_EQUAL,
   OP_LESS,
   OP_LESS_EQUAL,
-  OP_NOT,    // of a bool
-  OP_NEGATE, // of an F32
-  OP_SELECT, // condition, then, else
-  OP_CONVERT, // between bool, U32 and U64, or from U32 to the nearest F32
-  OP_BITS,    // the same bits, between U32 and F32
+  OP_NOT,         // of a bool
+  OP_NEGATE,      // of an F32
+  OP_SELECT,      // condition, then, else
+  OP_CONVERT,     // between bool, U32 and U64, or from U32 to the nearest F32
+  OP_BITS,        // the same bits, between U32 and F32
   OP_SIGN_EXTEND, // U32 to U64
-  OP_CALL,  // the runtime's or libm's pure function `name`; F32 arguments mean libm
-  OP_TABLE, // table, index, last index: TAB_AT
+  OP_CALL,        // the runtime's or libm's pure function `name`; F32 arguments mean libm
+  OP_TABLE,       // table, index, last index: TAB_AT
 
   OP_LOCATION, // handle: where its cells start, blk_loc
   OP_MASK,     // handle: its cell count less one, for cells of 2^`constant` words
@@ -76,7 +76,9 @@ Value* value_variable(Sort sort);
 Value* value_bounded_variable(Sort sort, uint64_t limit);
 Value* value_vector_variable(Sort sort, int lanes);
 Value* value_symbol(Sort sort, const char* name);
+Value* value_unary(Op op, Sort sort, Value* value);
 Value* value_binary(Op op, Value* left, Value* right); // of one sort, but for OP_ADVANCE
+Value* value_with_constant(Op op, Value* left, uint64_t right);
 Value* value_not(Value* condition);
 Value* value_select(Value* condition, Value* then, Value* otherwise);
 Value* value_minimum(Value* left, Value* right);
@@ -84,8 +86,10 @@ Value* value_convert(Value* value, Sort sort); // as a C cast does
 Value* value_bits(Value* value, Sort sort);
 Value* value_heap(void); // e.mem
 Value* value_cells(Value* location, Sort pointer);
+Value* value_location(Value* handle);
 
-// Any operation, folded. `model` gives the op, sort, lanes, constant and name.
+// Any operation of up to 16 arguments, folded. `model` gives the op, sort, lanes, constant and
+// name.
 Value* value_make(Value model, int arg_count, Value* const* args);
 
 // `value` with the keys of `replacements` (Value* -> Value*) replaced. The map doubles as a cache.
