@@ -19,7 +19,7 @@ typedef struct Folder {
   char path[];
 } Folder;
 
-enum { REMOVE_ATTEMPTS = 8 };
+enum { REMOVE_ATTEMPTS = 8, HANDLER_STACK_BYTES = 1 << 17 };
 
 static const int ending_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2,
                                      SIGXCPU, SIGABRT, SIGSEGV, SIGBUS,  SIGILL,  SIGFPE};
@@ -69,13 +69,22 @@ static void on_signal(int number) {
   raise(number);
 }
 
+// So that the folders go after a stack overflow too.
+static void handler_stack_install(void) {
+  static char bytes[HANDLER_STACK_BYTES];
+  stack_t before;
+  if (sigaltstack(NULL, &before) == 0 && before.ss_flags & SS_DISABLE)
+    sigaltstack(&(stack_t){.ss_sp = bytes, .ss_size = sizeof bytes}, NULL);
+}
+
 // A signal that is ignored, as under nohup, or that a sanitizer handles stays as it is.
 static void handlers_install(void) {
   if (owner) return;
   owner = getpid();
   atexit(clean_up);
   signal(SIGCHLD, SIG_DFL); // ignored, it would lose each child's exit status
-  struct sigaction action = {.sa_handler = on_signal}, before;
+  handler_stack_install();
+  struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, before;
   sigfillset(&action.sa_mask);
   for (int i = 0; i < COUNT_OF(ending_signals); i++)
     if (sigaction(ending_signals[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
