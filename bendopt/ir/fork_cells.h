@@ -6,14 +6,15 @@
 
 #include "ir/fork_tree.h"
 
-// Indices must be affine in the leaf's number and in the step of the loop that they stand in.
+// Indices must be affine in the leaf's number and in the steps of the loops that they stand in.
 Value* fork_leaves_apart(const ForkTree* tree, const char** why);
 
 // A leaf that is one loop whose steps may run in any order.
 typedef struct {
-  Value* guard;
-  Value* count; // U64: the steps of each leaf, from parameters that are the same throughout
-  Flow* step;   // (the tree's parameters, U32 step) -> nothing
+  Value* guard;  // it implies that `count` is at most 2^31
+  Value* count;  // U64: the steps of each leaf, from parameters that are the same throughout
+  Value* stride; // U32, likewise: how many cells apart the first stores of two steps in a row are
+  Flow* step;    // (the tree's parameters, U32 step) -> nothing
 } LeafSteps;
 
 LeafSteps* fork_steps_apart(const ForkTree* tree, const char** why);
