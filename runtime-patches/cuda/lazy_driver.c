@@ -40,10 +40,19 @@ static int bendopt_pretend_attribute(int* value, CUdevice_attribute attribute) {
   return CUDA_SUCCESS;
 }
 
+static int bendopt_pretend_memory(size_t* available, size_t* total) {
+  *available = *total = (size_t)64 << 30;
+  return CUDA_SUCCESS;
+}
+
+static void* bendopt_pretend(const char* name) {
+  if (strcmp(name, "cuDeviceGetAttribute") == 0) return (void*)bendopt_pretend_attribute;
+  if (strncmp(name, "cuMemGetInfo", strlen("cuMemGetInfo")) == 0) return (void*)bendopt_pretend_memory;
+  return (void*)bendopt_succeed;
+}
+
 static void* bendopt_find_in_driver(const char* name) {
-  if (bendopt_pretended_arch() != NULL)
-    return strcmp(name, "cuDeviceGetAttribute") == 0 ? (void*)bendopt_pretend_attribute
-                                                     : (void*)bendopt_succeed;
+  if (bendopt_pretended_arch() != NULL) return bendopt_pretend(name);
   void* library = dlopen("libcuda.so.1", RTLD_NOW);
   void* function = library != NULL ? dlsym(library, name) : NULL;
   if (function != NULL) return function;

@@ -18,6 +18,7 @@ static inline CUresult bendopt_cuDeviceGetAttribute(int* value, CUdevice_attribu
 static inline CUresult bendopt_cuDeviceTotalMem(size_t* bytes, CUdevice device) {
   size_t available = 0, total = 0;
   CUresult result = cuMemGetInfo(&available, &total);
+  available -= available > bendopt_heap_margin ? bendopt_heap_margin : available;
   size_t spare = BENDOPT_SPARE_BYTES + available / 16;
   *bytes = available > 2 * spare ? available - spare : available - available / 4;
   return result;

@@ -8,7 +8,11 @@ static Term bendopt_held_task;
 static void bendopt_cube_run_on_device(u64* H) {
   bendopt_mirror.round++;
   bendopt_turn.is_in_bang = true;
+#ifdef BENDOPT_DEVICE_RUN
+  BENDOPT_DEVICE_RUN(H);
+#else
   cube_run(H, true);
+#endif
   bendopt_turn.is_in_bang = false;
 }
 

@@ -51,6 +51,7 @@ static struct {
 
 static struct {
   u64 turns, faults, bytes_up, bytes_down;
+  double seconds; // from each turn's first kernel to its end
 } bendopt_traffic;
 
 static void* bendopt_reserve(u64 bytes) {

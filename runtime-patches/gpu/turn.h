@@ -14,11 +14,15 @@ typedef struct {
 static struct {
   bendopt_Shared changes, starts, copies;
   u64 change_count;
+  double began_at;
   Term posted;     // a task that the next turn puts on the first ring
   bool is_in_bang; // a bang's later turns are not rounds: the host does nothing between them
 } bendopt_turn;
 
 static _Thread_local bool bendopt_has_turn;
+
+// Zeroed bytes in front of the device's heap, which the host never sees.
+static u64 bendopt_heap_margin;
 
 static bendopt_Shared bendopt_shared_open(u64 bytes) {
   bendopt_Shared shared;
@@ -112,6 +116,12 @@ static bendopt_Pages bendopt_unallocated_pages(void) {
   return (bendopt_Pages){first < end ? first : end, end};
 }
 
+static double bendopt_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 static void bendopt_turn_begin(void) {
   static bendopt_Kernel post_task = {"bendopt_post_task"};
   if (bendopt_has_turn) return;
@@ -121,6 +131,7 @@ static void bendopt_turn_begin(void) {
   bendopt_mirror.round += !bendopt_turn.is_in_bang;
   bendopt_windows_close();
   bendopt_residents_collect();
+  bendopt_turn.began_at = bendopt_seconds();
   bendopt_residents_send();
   if (bendopt_turn.posted != 0) bendopt_gpu_launch(&post_task, 1, 1, &bendopt_turn.posted, 1);
   bendopt_turn.posted = 0;
@@ -130,13 +141,14 @@ static void bendopt_turn_end(void) {
   if (!bendopt_has_turn) return;
   bendopt_residents_receive();
   bendopt_mirror.unwritten = bendopt_unallocated_pages();
+  bendopt_traffic.seconds += bendopt_seconds() - bendopt_turn.began_at;
   bendopt_has_turn = false;
   pthread_mutex_unlock(&bendopt_mirror.lock);
 }
 
 static void bendopt_traffic_print(void) {
-  fprintf(stderr, "bendopt: %llu turns, %llu faults, %llu bytes up, %llu bytes down\n",
-          (unsigned long long)bendopt_traffic.turns, (unsigned long long)bendopt_traffic.faults,
+  fprintf(stderr, "bendopt: %llu turns in %.3f ms, %llu faults, %llu bytes up, %llu bytes down\n",
+          (unsigned long long)bendopt_traffic.turns, bendopt_traffic.seconds * 1e3, (unsigned long long)bendopt_traffic.faults,
           (unsigned long long)bendopt_traffic.bytes_up,
           (unsigned long long)bendopt_traffic.bytes_down);
 }
@@ -146,14 +158,16 @@ static void bendopt_signals_take(void);
 static u64* bendopt_heap_open(u64 bytes) {
   if (bytes < STAK_OFF * sizeof(u64)) bytes = STAK_OFF * sizeof(u64); // Bend refuses it next
   u64 page_bytes = (u64)sysconf(_SC_PAGESIZE);
-  bendopt_gpu_heap = bendopt_gpu_allocate((bytes + page_bytes - 1) / page_bytes * page_bytes);
-  if (bendopt_gpu_heap == 0) {
+  u64 whole_pages = (bytes + page_bytes - 1) / page_bytes * page_bytes;
+  u64 start = bendopt_gpu_allocate(bendopt_heap_margin + whole_pages);
+  if (start == 0) {
     char message[128];
     snprintf(message, sizeof message, "the GPU has no room for a span of %lluMB: give --gpu less",
              (unsigned long long)(bytes >> 20));
     err_fail(message);
   }
-  bendopt_gpu_zero(bendopt_gpu_heap, STAK_OFF * sizeof(u64));
+  bendopt_gpu_heap = start + bendopt_heap_margin;
+  bendopt_gpu_zero(start, bendopt_heap_margin + STAK_OFF * sizeof(u64));
   bendopt_mirror_open(bytes);
   bendopt_turn.changes = bendopt_shared_open(2 * BENDOPT_RESIDENT_BYTES);
   bendopt_turn.starts = bendopt_shared_open(BENDOPT_MOST_RESIDENT * sizeof(u64));
