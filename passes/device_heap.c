@@ -19,9 +19,9 @@ static const char* const PATCHES[] = {
 };
 
 static const char* const KNOWN_CALLS[] = {
-    "cuCtxSynchronize", "cuLaunchKernel", "cuMemAdvise",        "cuMemAllocManaged", "cuMemcpyDtoH",
-    "cuMemcpyHtoD",     "cuMemsetD8",     "cuMemPrefetchAsync", "cuMemAlloc",        "cuMemFree",
-    "cuMemGetInfo",     "cuInit",
+    "cuCtxSynchronize", "cuLaunchKernel", "cuMemAdvise",  "cuMemAllocManaged",
+    "cuMemcpyDtoH",     "cuMemcpyHtoD",   "cuMemsetD8",   "cuMemPrefetchAsync",
+    "cuMemAlloc",       "cuMemFree",      "cuMemGetInfo", "cuInit",
 };
 
 static const char* const KNOWN_FAMILIES[] = {"cuDevice", "cuCtxGet", "cuCtxSet", "cuDriver",

@@ -8,8 +8,9 @@
 #include "passes/pass.h"
 
 // What lanes/wide_layout.h reads or redefines.
-static const char* const LAYOUT_MACROS[] = {"CUBE",     "RING_LEN", "ALC_OFF", "RING_OFF", "STAK_OFF",
-                                            "STAT_OFF", "WL_ROOM",  "H_BANK",  "WL_RESW"};
+static const char* const LAYOUT_MACROS[] = {"CUBE",     "RING_LEN", "ALC_OFF",
+                                            "RING_OFF", "STAK_OFF", "STAT_OFF",
+                                            "WL_ROOM",  "H_BANK",   "WL_RESW"};
 
 static int end_of_layout(const Program* program) {
   int end = 0;
@@ -34,6 +35,9 @@ static const char* why_narrow(Job* job) {
   const char* failure = contract_failure(job->contract, "rings");
   if (failure) return string_format("this runtime breaks the contract entry `rings`: %s", failure);
   View* device = contract_view(job->contract, VIEW_DEVICE);
+  const Symbol* kernel = view_symbol(device, "bend_dev");
+  if (!kernel || kernel->parameter_count < 2 || kernel->variables.items[1]->type->size != 4)
+    return "bend_dev does not take the heap and a pass";
   return has_function_before(device, end_of_layout(job->program))
              ? "the runtime uses its heap's layout before it has defined all of it"
              : NULL;

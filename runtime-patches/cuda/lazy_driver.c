@@ -47,7 +47,8 @@ static int bendopt_pretend_memory(size_t* available, size_t* total) {
 
 static void* bendopt_pretend(const char* name) {
   if (strcmp(name, "cuDeviceGetAttribute") == 0) return (void*)bendopt_pretend_attribute;
-  if (strncmp(name, "cuMemGetInfo", strlen("cuMemGetInfo")) == 0) return (void*)bendopt_pretend_memory;
+  if (strncmp(name, "cuMemGetInfo", strlen("cuMemGetInfo")) == 0)
+    return (void*)bendopt_pretend_memory;
   return (void*)bendopt_succeed;
 }
 

@@ -148,8 +148,8 @@ static void bendopt_turn_end(void) {
 
 static void bendopt_traffic_print(void) {
   fprintf(stderr, "bendopt: %llu turns in %.3f ms, %llu faults, %llu bytes up, %llu bytes down\n",
-          (unsigned long long)bendopt_traffic.turns, bendopt_traffic.seconds * 1e3, (unsigned long long)bendopt_traffic.faults,
-          (unsigned long long)bendopt_traffic.bytes_up,
+          (unsigned long long)bendopt_traffic.turns, bendopt_traffic.seconds * 1e3,
+          (unsigned long long)bendopt_traffic.faults, (unsigned long long)bendopt_traffic.bytes_up,
           (unsigned long long)bendopt_traffic.bytes_down);
 }
 

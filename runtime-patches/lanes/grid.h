@@ -3,8 +3,8 @@
 #if !DEVICE && BEND_CUDA
 
 #define BENDOPT_LEAST_LOG 4
-#define BENDOPT_NARROW_GROUPS 6 // for each multiprocessor, at most
-#define BENDOPT_WIDE_GROUPS 2 // past 16,384 lanes, more made some programs much slower
+#define BENDOPT_NARROW_GROUPS 6      // for each multiprocessor, at most
+#define BENDOPT_WIDE_GROUPS 2        // past 16,384 lanes, more made some programs much slower
 #define BENDOPT_WIDE_MEMORY_SHARE 16 // a wide grid's own memory is at most this part of the card's
 
 #ifdef BENDOPT_NARROW_LOG
