@@ -110,6 +110,6 @@ const Pass leaf_kernel_pass = {
     .name = "leaf-kernel",
     .summary = "give each balanced fork tree a GPU kernel of its own",
     .default_for = TARGET_CUDA | TARGET_VULKAN,
-    .needs = "words arrays heap frames tasks polls",
+    .needs = "words arrays heap frames tasks polls lending steering",
     .run = run,
 };

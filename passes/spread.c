@@ -105,6 +105,6 @@ const Pass spread_pass = {
     .name = "spread",
     .summary = "run a leaf's independent steps on separate GPU threads",
     .default_for = TARGET_CUDA | TARGET_VULKAN,
-    .needs = "words arrays heap frames tasks polls",
+    .needs = "words arrays heap frames tasks polls lending steering",
     .run = run,
 };
