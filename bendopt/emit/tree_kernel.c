@@ -133,31 +133,26 @@ TreeKernel tree_kernel_open(Program* program, Edits* edits, const ForkTree* tree
   return kernel;
 }
 
-// In front of a segment's first statement, its arguments are still in the registers.
+// In front of a segment's first statement, its arguments are still in the registers. WL_OPEN
+// lets go of those, without which clang has none left for the return's jump.
 static void add_hook(Program* program, Edits* edits, Definition* segment) {
   if (!is_first(edits, "hook", segment)) return;
   Text hook = {0};
-  text_printf(&hook,
-              "#if BENDOPT_GPU_HOST\n"
-              "if (bendopt_steering) {\n"
-              "  Term bendopt_root[] = {%s%s0}, bendopt_results[WL_RESW] = {0};\n"
-              "  int bendopt_count = -1;\n",
-              numbered("r", "", segment->arity), segment->arity > 0 ? ", " : "");
+  text_add(&hook, "#if BENDOPT_GPU_HOST\nif (bendopt_steering) {\n  int bendopt_count = -1;\n");
+  for (int i = 0; i < segment->arity; i++)
+    text_printf(&hook, "  bendopt_arguments[%d] = r%d;\n", i, i);
   for (int kind = 0; kind < KERNEL_KINDS; kind++) {
     const char* prefix = prefix_of(segment, kind);
-    text_printf(
-        &hook,
-        "#ifdef %sexists\n"
-        "  if (bendopt_count < 0) bendopt_count = %scall(e, bendopt_root, bendopt_results);\n"
-        "#endif\n",
-        prefix, prefix);
+    text_printf(&hook,
+                "#ifdef %sexists\n  if (bendopt_count < 0) bendopt_count = %scall(e);\n#endif\n",
+                prefix, prefix);
   }
   text_printf(&hook,
-              "  if (bendopt_count < 0)\n"
-              "    bendopt_count = bendopt_call_on_device(e, %s, bendopt_root, bendopt_results);\n"
+              "  if (bendopt_count < 0) bendopt_count = bendopt_call_on_device(e, %s);\n"
+              "  WL_OPEN\n"
               "  WL_TAKE(bendopt_results)\n"
               "  WL_RETN(bendopt_count);\n"
-              "}\n"
+              "}}\n"
               "#endif\n",
               segment->name);
   edits_insert(edits, node_child(program_function(program, segment)->body, 0)->range.begin,

@@ -21,6 +21,10 @@
 
 #define BENDOPT_MOST_GROUPS 32768 // Vulkan promises 65,535
 
+// The call that a segment hands over while the host steers. These are not its locals, and what it
+// calls is not inlined, so that the segment is no slower when it runs on the CPU.
+static Term bendopt_arguments[256], bendopt_results[WL_RESW];
+
 #define BENDOPT_RUN_TREE(e, words, ...) BENDOPT_TREE(run)(e, words, (const Term[]){__VA_ARGS__})
 
 typedef struct {

@@ -10,11 +10,11 @@ static void bendopt_cube_run_on_device(u64* H);
 static Term work_loop(Env e, DEV Term* sp, Term t, u32 seq);
 
 // Runs a call of a def that forks on Bend's kernel, and returns the count of its results.
-static int bendopt_call_on_device(Env e, u32 segment, const Term* arguments, Term* results) {
+FAR int bendopt_call_on_device(Env e, u32 segment) {
   u64 task = task_node(e, segment, TERM_HOLE, 0, 0);
-  memcpy(e.mem + task, arguments, sizeof(Term) * fid_arity(segment));
+  memcpy(e.mem + task, bendopt_arguments, sizeof(Term) * fid_arity(segment));
   bendopt_bang_on_device(e.mem, term_tsk(segment, task));
-  return (int)root_take(e.mem, results);
+  return (int)root_take(e.mem, bendopt_results);
 }
 
 // The same for a fork in the middle of a def. Returns the task that its join makes ready, if any.
