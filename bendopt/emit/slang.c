@@ -3,7 +3,7 @@
 
 #include "base/embedded.h"
 
-// The first bytes of the tables are the loop check's (runtime-patches/vulkan/memory.slang).
+// The first bytes of the tables hold the loop check's words and the heap's address (memory.slang).
 enum { RESERVED_BYTES = 16 };
 
 static int alignment_of(const Type* type) {
@@ -21,16 +21,20 @@ static void write_entry_point(Writer* writer, const Symbol* function) {
   SlangKernel kernel = {.name = function->name};
   Operand* arguments = NEW_ARRAY(Operand, function->parameter_count + 1);
   Strings passed = {0};
+  LIST_PUSH(&passed, "bendopt_heap()");
   writer->frame = &frame;
   slang_line(writer, "[shader(\"compute\")] [numthreads(128, 1, 1)] // the host sets the size");
   slang_open(writer, string_format("void %s()", function->name));
+  if (function->parameter_count == 0 || function->variables.items[0]->type->kind != TYPE_POINTER)
+    slang_fail(writer, "a kernel that does not take the heap first");
   int offset = 0;
   for (int i = 0; i < function->parameter_count; i++) {
     const Type* type = function->variables.items[i]->type;
+    arguments[i] = (Operand){.type = type};
+    if (i == 0) continue;
     offset = (offset + alignment_of(type) - 1) / alignment_of(type) * alignment_of(type);
     LIST_PUSH(&kernel.parameters, (SlangParameter){offset, (int)type->size});
     LIST_PUSH(&passed, slang_argument(writer, type, offset));
-    arguments[i] = (Operand){.type = type};
     offset += (int)type->size;
   }
   if (offset > SLANG_ARGUMENT_BYTES)

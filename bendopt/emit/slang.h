@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "ir/view.h"
 
-// What Vulkan promises for push constants, less the address of the tables.
+// A kernel's first argument, the heap, is kept in the tables. Their address and the other
+// arguments fill the 128 bytes of push constants that Vulkan promises.
 enum { SLANG_ARGUMENT_BYTES = 120 };
 
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
 
 typedef struct {
   const char* name; // of the kernel and of its entry point
-  LIST(SlangParameter) parameters;
+  LIST(SlangParameter) parameters; // after the heap
 } SlangKernel;
 
 typedef struct {

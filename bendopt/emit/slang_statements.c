@@ -114,11 +114,32 @@ static bool loop(Writer* writer, const Node* test, const Node* body, const Node*
   return can_leave;
 }
 
+static bool is_variable(const Node* node, void* unused) {
+  (void)unused;
+  return node->kind == NODE_NAME;
+}
+
+static bool is_counted(const Node* loop) {
+  const Node* test = node_child(loop, 1);
+  if (!test || test->kind != NODE_BINARY || test->op != OPERATOR_LESS) return false;
+  const Node* bound = node_child(test, 1);
+  return !node_search(bound, is_variable, NULL);
+}
+
+static bool is_more_than_a_copy(const Node* node, void* unused) {
+  (void)unused;
+  return node->kind == NODE_CALL || node->kind == NODE_DO ||
+         (node->kind == NODE_FOR && !is_counted(node));
+}
+
 static bool for_loop(Writer* writer, const Node* node) {
   const Node *test = node_child(node, 1), *body = node_child(node, 3);
   statement(writer, node_child(node, 0), THEN_GO_ON);
   if (!test && runs_once(body))
     return sequence(writer, body->children.items, body->children.count - 1, THEN_GO_ON);
+  // The syntax has no pragmas. Unrolling a plain copy keeps the arrays in it in registers.
+  if (!node_search(node, is_more_than_a_copy, NULL) && count_jumps(body, NODE_CONTINUE) == 0)
+    slang_line(writer, "[unroll]");
   return loop(writer, test, body, node_child(node, 2), NULL);
 }
 

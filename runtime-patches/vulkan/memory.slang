@@ -68,6 +68,8 @@ BENDOPT_VECTOR(f32, 2, 8)
 BENDOPT_VECTOR(f32, 4, 16)
 BENDOPT_VECTOR(u64, 2, 16)
 
+u64 bendopt_heap() { return bendopt_load_u64(bendopt_table(8)); }
+
 // Narrow loads are optional in Vulkan.
 u32 bendopt_load_u16(u64 address) {
   return bendopt_load_u32(address & ~3ull) >> (u32(address) % 4 * 8) & 0xFFFF;

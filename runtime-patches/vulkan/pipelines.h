@@ -154,7 +154,7 @@ static VkPipeline bendopt_pipeline_for(const bendopt_Entry* entry, u32 threads) 
   return pipeline->handle;
 }
 
-// `arguments` point at the kernel's arguments, as CUDA's do. The first is always the heap.
+// `arguments` point at those of the kernel's that follow the heap.
 static void bendopt_dispatch(bendopt_Kernel* kernel, u32 groups, u32 threads,
                              void* const* arguments) {
   const bendopt_Entry* entry = bendopt_entry_of(kernel);
@@ -164,7 +164,7 @@ static void bendopt_dispatch(bendopt_Kernel* kernel, u32 groups, u32 threads,
   bendopt_PushConstants constants = {bendopt_pipelines.tables};
   for (u32 i = 0; i < entry->parameter_count; i++)
     memcpy(constants.arguments + entry->parameters[i].offset,
-           i == 0 ? &bendopt_gpu_heap : arguments[i], entry->parameters[i].size);
+           arguments[i], entry->parameters[i].size);
   VkPipeline pipeline = bendopt_pipeline_for(entry, threads);
   VkCommandBuffer commands = bendopt_commands_next();
   bendopt_vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
@@ -176,8 +176,8 @@ static void bendopt_dispatch(bendopt_Kernel* kernel, u32 groups, u32 threads,
 
 static void bendopt_gpu_launch(bendopt_Kernel* kernel, u32 groups, u32 threads, const u64* words,
                                u32 word_count) {
-  void* arguments[1 + BENDOPT_GPU_MOST_WORDS] = {NULL};
-  for (u32 i = 0; i < word_count; i++) arguments[1 + i] = (void*)&words[i];
+  void* arguments[BENDOPT_GPU_MOST_WORDS] = {NULL};
+  for (u32 i = 0; i < word_count; i++) arguments[i] = (void*)&words[i];
   bendopt_dispatch(kernel, groups, threads, arguments);
 }
 

@@ -36,7 +36,9 @@ static u64* bendopt_vulkan_map(u64 bytes) {
                                 (unsigned long long)(bytes >> 20),
                                 (unsigned long long)(bendopt_largest_buffer() >> 20),
                                 bendopt_device.properties.deviceName));
-  return bendopt_heap_open(bytes);
+  u64* mirror = bendopt_heap_open(bytes);
+  bendopt_gpu_upload(bendopt_pipelines.tables + sizeof(u64), &bendopt_gpu_heap, sizeof(u64));
+  return mirror;
 }
 
 #undef gpu_probe
@@ -53,7 +55,7 @@ static u64* bendopt_vulkan_map(u64 bytes) {
 static inline int bendopt_vulkan_launch(bendopt_Kernel* kernel, u32 groups, u32 threads,
                                         void* const* arguments) {
   bendopt_turn_begin();
-  bendopt_dispatch(kernel, groups, threads, arguments);
+  bendopt_dispatch(kernel, groups, threads, arguments + 1);
   return 0;
 }
 
