@@ -208,7 +208,8 @@ const char* print_function_head(const Flow* flow, const char* prefix, const char
   text_printf(&head, "%s Term %s(Env e, THR Term* o", prefix, name);
   for (int i = 0; i < flow->parameters.count; i++) {
     const Value* parameter = flow->parameters.items[i];
-    text_printf(&head, ", %s p%d", print_sort(parameter->sort, parameter->lanes), i);
+    text_printf(&head, ", %s %sp%d", print_sort(parameter->sort, parameter->lanes),
+                i < flow->restricted_count ? "restrict " : "", i);
   }
   text_add(&head, ")");
   return head.bytes;

@@ -59,7 +59,8 @@ static const char* print_binary(const Value* value, const char* a, const char* b
   bool is_constant = right->op == OP_CONSTANT;
   if (value->op == OP_SHIFT_LEFT || value->op == OP_SHIFT_RIGHT) {
     unsigned most = value->sort == SORT_U64 ? 63 : 31;
-    if (right->limit > most) return string_format("%s %s (%s & %u)", a, symbol, b, most);
+    if (value->lanes == 1 && right->limit > most)
+      return string_format("%s %s (%s & %u)", a, symbol, b, most);
   }
   if ((value->op == OP_DIVIDE || value->op == OP_REMAINDER) && value->sort != SORT_F32 &&
       !is_constant)

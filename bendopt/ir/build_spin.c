@@ -241,25 +241,6 @@ Flow* flow_of_spin(Program* program, Definition* spin, FlowOptions options, cons
                      build_root_spin, NULL, why);
 }
 
-typedef struct {
-  const Flow* flow;
-  SpinSummary* summary;
-  bool has_returned;
-} Summing;
-
-static void sum_up_return(Statement* statement, void* context) {
-  Summing* summing = context;
-  if (statement->kind != STATEMENT_RETURN) return;
-  for (int k = 0; k < statement->args.count; k++) {
-    Value* word = statement->args.items[k];
-    bool is_widened = word->op == OP_CONVERT && word->args[0]->sort == SORT_U32;
-    int parameter = values_find(summing->flow->parameters, is_widened ? word->args[0] : word);
-    int* known = &summing->summary->passed_through[k];
-    *known = !summing->has_returned || *known == parameter ? parameter : -1;
-  }
-  summing->has_returned = true;
-}
-
 const SpinSummary* spin_summary(Program* program, Definition* spin) {
   static int depth;
   SpinFacts* facts = facts_of(spin);
@@ -272,7 +253,6 @@ const SpinSummary* spin_summary(Program* program, Definition* spin) {
   SpinSummary* summary = NEW(SpinSummary);
   summary->effects = block_effects(flow->body);
   summary->result_count = flow->result_count < 0 ? 0 : flow->result_count;
-  summary->passed_through = NEW_ARRAY(int, summary->result_count);
-  block_walk(flow->body, sum_up_return, &(Summing){flow, summary, false});
+  summary->passed_through = flow_passed_through(flow);
   return facts->summary = summary;
 }

@@ -80,6 +80,38 @@ void block_walk_values(Block block, ValueVisitor* visit, void* context) {
   block_walk(block, walk_operands, &(ValueWalk){.visit = visit, .context = context});
 }
 
+static void count_operation(Value* value, void* count) { *(int*)count += value->arg_count > 0; }
+
+int block_operations(Block block) {
+  int count = 0;
+  block_walk_values(block, count_operation, &count);
+  return count;
+}
+
+typedef struct {
+  const Flow* flow;
+  int* parameters;
+  bool has_returned;
+} ReturnScan;
+
+static void scan_return(Statement* statement, void* context) {
+  ReturnScan* scan = context;
+  if (statement->kind != STATEMENT_RETURN) return;
+  for (int k = 0; k < statement->args.count; k++) {
+    Value* word = statement->args.items[k];
+    bool is_widened = word->op == OP_CONVERT && word->sort == SORT_U64;
+    int parameter = values_find(scan->flow->parameters, is_widened ? word->args[0] : word);
+    scan->parameters[k] = !scan->has_returned || scan->parameters[k] == parameter ? parameter : -1;
+  }
+  scan->has_returned = true;
+}
+
+int* flow_passed_through(const Flow* flow) {
+  ReturnScan scan = {flow, NEW_ARRAY(int, flow->result_count + 1), false};
+  block_walk(flow->body, scan_return, &scan);
+  return scan.parameters;
+}
+
 Values values_substitute(Values values, Map* replacements) {
   Values result = {0};
   FOR_EACH(value, values) LIST_PUSH(&result, value_substitute(value, replacements));
@@ -90,6 +122,12 @@ Value* value_like(const Value* model) {
   Value* variable = value_vector_variable(model->sort, model->lanes);
   if (model->op == OP_VARIABLE) variable->limit = model->limit;
   return variable;
+}
+
+Values values_like(Values models) {
+  Values variables = {0};
+  FOR_EACH(model, models) LIST_PUSH(&variables, value_like(model));
+  return variables;
 }
 
 static Values renew(Values variables, Map* replacements) {

@@ -63,7 +63,8 @@ typedef struct {
   Definition* definition;
   Values parameters;
   Block body;
-  int result_count; // -1 if it never returns
+  int result_count;     // -1 if it never returns
+  int restricted_count; // this many of the first parameters are pointers to arrays that are apart
 } Flow;
 
 typedef struct {
@@ -104,6 +105,7 @@ Statement* block_add(Block* block, StatementKind kind, Values args);
 void block_append(Block* block, Block more);
 Statement* block_add_guard(Block* block, Value* condition); // an if whose body is yours to fill
 Value* value_like(const Value* model);                      // a new variable of its sort and lanes
+Values values_like(Values models);
 Values values_substitute(Values values, Map* replacements);
 Value* statement_add_result(Statement* statement, Sort sort);
 Values values_of(int count, Value* const* values);
@@ -124,6 +126,11 @@ void block_walk_values(Block block, ValueVisitor* visit, void* context); // each
 // variables to it. An if whose condition becomes constant is resolved. A final yield is not
 // copied: its values go to `yielded`. Returns false if the copy ends without reaching it.
 bool block_copy(Block* to, Block from, Map* replacements, Values* yielded);
+
+int block_operations(Block block); // how many distinct values it computes
+
+// For each result, the parameter that it always equals, or -1.
+int* flow_passed_through(const Flow* flow);
 
 // Removes loads, results and carried values that nothing uses.
 void flow_prune(Flow* flow);

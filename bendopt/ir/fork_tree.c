@@ -266,7 +266,10 @@ static void finish_part(ForkTree* tree, Flow* part, unsigned* effects, const int
   *effects |= block_effects(body);
   block_copy(&body, without_lent_counts(tree, part->body, &replacements), &replacements, NULL);
   block_walk(body, drop_fixed_results, tree);
-  *part = (Flow){tree->definition, parameters, body, tree->word_count};
+  *part = (Flow){.definition = tree->definition,
+                 .parameters = parameters,
+                 .body = body,
+                 .result_count = tree->word_count};
   flow_prune(part);
 }
 
