@@ -20,7 +20,7 @@ typedef struct {
   void* handle; // the back end's, found at the first launch
 } bendopt_Kernel;
 
-#define BENDOPT_GPU_MOST_WORDS 14 // Vulkan promises 128 bytes, and needs two words for itself
+#define BENDOPT_GPU_MOST_WORDS 15 // with one address, the 128 bytes that Vulkan promises
 
 // The heap's device address, set by bendopt_heap_open. Every kernel gets it as H.
 static u64 bendopt_gpu_heap;
