@@ -79,7 +79,8 @@ static Strings definitions_in_search_order(const Mismatch* mismatch) {
   }
   Strings names = {0}, changed = {0};
   FOR_EACH(definition, mismatch->bench->input->program->definitions) {
-    LIST_PUSH(map_get_at(&is_changed, definition) ? &changed : &names, definition->name);
+    Strings* list = map_get_at(&is_changed, definition) ? &changed : &names;
+    LIST_PUSH(list, definition->name);
   }
   process_add_arguments(&names, changed);
   return names;
