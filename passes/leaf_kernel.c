@@ -78,6 +78,9 @@ static const char* describe(const ForkTree* tree) {
   for (int i = 0; i < tree->parameters.count; i++) lent += tree->roles[i] == TREE_LENT;
   Text text = {0};
   text_add(&text, "fork tree given a kernel of its own");
+  Strings inner = {0};
+  FOR_EACH(nested, tree->nested) LIST_PUSH(&inner, nested->title);
+  if (inner.count > 0) text_printf(&text, ", which runs %s too", strings_join(inner, " and "));
   if (lent > 0) text_printf(&text, ", with %s lent", plural(lent, "shared value"));
   if (tree_effects(tree) & EFFECT_HEAP)
     text_add(&text, ", on Bend's lanes as it allocates or frees");
@@ -85,24 +88,18 @@ static const char* describe(const ForkTree* tree) {
 }
 
 static void run(Job* job) {
-  Definitions candidates = tree_kernel_candidates(job->program);
-  if (candidates.count == 0) return;
-  Steerings steerings = steerings_of(job->program);
-  FOR_EACH(segment, candidates) {
-    if (!job_may_change(job, segment)) continue;
-    const char* why = NULL;
-    const ForkTree* tree = fork_tree_of(job->program, segment, (FlowOptions){0}, &why);
-    if (tree) why = tree_kernel_obstacle(tree);
-    if (!why) why = steerings_obstacle(steerings, segment);
-    if (!why && !strings_have(job->passes, "device-heap")) why = "it needs the device-heap pass";
-    if (!why && group_threads(tree) == 1)
+  TreeCandidates candidates = tree_kernel_candidates(job->program, (FlowOptions){0}, job->passes);
+  FOR_EACH(candidate, candidates.all) {
+    if (!job_may_change(job, candidate.segment)) continue;
+    const char* why = candidate.why;
+    if (!why && group_threads(candidate.tree) == 1)
       why = "its children return too many words for a group's shared memory";
     if (why) {
-      remark_missed(job, segment, 1, "fork tree left to Bend's kernel: %s", why);
+      remark_missed(job, candidate.segment, 1, "fork tree left to Bend's kernel: %s", why);
       continue;
     }
-    add_kernels(job, tree, steerings);
-    remark_applied(job, segment, 1, "%s", describe(tree));
+    add_kernels(job, candidate.tree, candidates.steerings);
+    remark_applied(job, candidate.segment, 1, "%s", describe(candidate.tree));
   }
 }
 

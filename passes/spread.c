@@ -80,23 +80,20 @@ static bool writes_shared_array_in_loop(const ForkTree* tree) {
 
 static void run(Job* job) {
   if (!job->program->shares_arrays) return;
-  Definitions candidates = tree_kernel_candidates(job->program);
-  Steerings steerings = candidates.count > 0 ? steerings_of(job->program) : (Steerings){0};
-  FOR_EACH(segment, candidates) {
-    const char* why = NULL;
-    const ForkTree* tree =
-        fork_tree_of(job->program, segment, (FlowOptions){.inlines_loops = true}, &why);
-    if (!tree || !job_may_change(job, segment) || !writes_shared_array_in_loop(tree)) continue;
-    const LeafSteps* steps = fork_steps_apart(tree, &why);
-    if (!why) why = tree_kernel_obstacle(tree);
-    if (!why) why = steerings_obstacle(steerings, segment);
-    if (!why && !strings_have(job->passes, "device-heap")) why = "it needs the device-heap pass";
-    if (why) {
-      remark_missed(job, segment, 1, "each leaf stays on one thread: %s", why);
+  TreeCandidates candidates =
+      tree_kernel_candidates(job->program, (FlowOptions){.inlines_loops = true}, job->passes);
+  FOR_EACH(candidate, candidates.all) {
+    const ForkTree* tree = candidate.tree;
+    if (!tree || !job_may_change(job, candidate.segment) || !writes_shared_array_in_loop(tree))
+      continue;
+    const char* why = candidate.why;
+    const LeafSteps* steps = why ? NULL : fork_steps_apart(tree, &why);
+    if (!steps) {
+      remark_missed(job, candidate.segment, 1, "each leaf stays on one thread: %s", why);
       continue;
     }
-    add_kernel(job, tree, steps, steerings);
-    remark_applied(job, segment, 1,
+    add_kernel(job, tree, steps, candidates.steerings);
+    remark_applied(job, candidate.segment, 1,
                    "leaves' steps spread over threads, where they touch separate cells");
   }
 }

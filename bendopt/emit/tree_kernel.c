@@ -22,7 +22,7 @@ static bool is_first(Edits* edits, const char* what, const Definition* definitio
   return true;
 }
 
-Definitions tree_kernel_candidates(Program* program) {
+static Definitions self_forking_segments(Program* program) {
   Definitions recursive = {0}, candidates = {0};
   FOR_EACH(segment, program->definitions) {
     if (segment->kind != DEFINITION_SEGMENT || !segment->on_device || segment->is_fork_free)
@@ -36,13 +36,34 @@ Definitions tree_kernel_candidates(Program* program) {
   return candidates;
 }
 
-const char* tree_kernel_obstacle(const ForkTree* tree) {
+static const char* obstacle_to(const ForkTree* tree, Steerings steerings, Strings passes) {
   FOR_EACH(segment, tree->segments)
   if (!segment->is_fork_free)
     return string_format("its leaves or joins call %s, which forks too", segment->title);
   if (tree->segments_recurse)
     return "its leaves or joins need a call stack; make the defs that they call tail-recursive";
-  return NULL;
+  if (!strings_have(passes, "device-heap")) return "it needs the device-heap pass";
+  return steerings_obstacle(steerings, tree->definition);
+}
+
+TreeCandidates tree_kernel_candidates(Program* program, FlowOptions options, Strings passes) {
+  Definitions segments = self_forking_segments(program);
+  TreeCandidates found = {0}, listed = {0};
+  if (segments.count > 0) listed.steerings = steerings_of(program);
+  Map nested = {0};
+  FOR_EACH(segment, segments) {
+    TreeCandidate candidate = {.segment = segment};
+    candidate.tree = fork_tree_flattened(program, segment, options, &candidate.why);
+    if (candidate.tree) candidate.why = obstacle_to(candidate.tree, listed.steerings, passes);
+    LIST_PUSH(&found.all, candidate);
+    if (!candidate.tree || candidate.why) continue;
+    FOR_EACH(inner, candidate.tree->nested) map_put_at(&nested, inner, inner);
+  }
+  FOR_EACH(candidate, found.all) {
+    if (!candidate.why || !map_get_at(&nested, candidate.segment))
+      LIST_PUSH(&listed.all, candidate);
+  }
+  return listed;
 }
 
 static const char* function_of(const Definition* segment) {
@@ -172,10 +193,22 @@ static void add_steering(Program* program, Edits* edits, Steerings steerings) {
   edits_include(edits, program->after_spins, "runtime-patches/leaf-kernel/steer.h");
 }
 
+static Flow* entry_of(const ForkTree* tree) {
+  Flow* flow = NEW(Flow);
+  *flow = (Flow){.definition = tree->definition,
+                 .parameters = tree->entry_parameters,
+                 .result_count = tree->entry.count};
+  block_add(&flow->body, STATEMENT_RETURN, tree->entry);
+  return flow;
+}
+
 void tree_kernel_close(TreeKernel* kernel, const char* patch, Steerings steerings) {
   Program* program = kernel->program;
   text_add(&kernel->text, embedded_text(patch));
   tree_kernel_add_host_part(kernel, "root", fork_tree_root(kernel->tree, "BENDOPT_RUN_TREE"));
+  tree_kernel_add_host_part(kernel, "enter", entry_of(kernel->tree));
+  tree_kernel_define(kernel, "ARGUMENTS", "%s",
+                     numbered("bendopt_arguments[", "]", kernel->tree->entry_parameters.count));
   text_add(&kernel->text, embedded_text("runtime-patches/leaf-kernel/call.h"));
   text_printf(&kernel->text, "#define %sexists 1\n", kernel->prefix);
   FOR_EACH(macro, kernel->macros)

@@ -19,11 +19,20 @@ typedef struct {
   Strings macros;
 } TreeKernel;
 
-// The trees that a `!` can reach, in file order, with their bodies parsed.
-Definitions tree_kernel_candidates(Program* program);
+// A def that a `!` can reach and that forks into calls of itself.
+typedef struct {
+  Definition* segment;
+  const ForkTree* tree; // NULL if it is no balanced tree
+  const char* why;      // it can have no kernel, or NULL
+} TreeCandidate;
 
-// NULL if the device can run the tree's parts without Bend's stack and scheduler; else why not.
-const char* tree_kernel_obstacle(const ForkTree* tree);
+typedef struct {
+  LIST(TreeCandidate) all; // in file order, less those that only run nested in another's kernel
+  Steerings steerings;
+} TreeCandidates;
+
+// `passes` are those that run.
+TreeCandidates tree_kernel_candidates(Program* program, FlowOptions options, Strings passes);
 
 // Begins a kernel's text with `descend` and runtime-patches/leaf-kernel/path.h.
 TreeKernel tree_kernel_open(Program* program, Edits* edits, const ForkTree* tree, KernelKind kind);

@@ -143,6 +143,10 @@ static const char* check_fork(Program* program, const ForkShape* shape) {
   int own = 0;
   FOR_EACH(child, tasks.children)
   own += child == segment;
+  FOR_EACH(call, shape->calls)
+  if (call->args.count != shape->flow->parameters.count ||
+      call->results.count != shape->flow->result_count)
+    return "its calls of itself don't match its parameters and results";
   if (tasks.joins.count != 1) return "it forks in more than one place";
   if (own != tasks.children.count) return "it forks into other defs as well as itself";
   if (own != shape->calls.count) return "it also calls itself outside its fork";
@@ -157,6 +161,7 @@ ForkShape* fork_shape_of(Program* program, Definition* segment, FlowOptions opti
   shape->flow = flow_of_segment(program, segment, options, why);
   if (!shape->flow) return NULL;
   narrow_parameters(shape->flow);
+  shape->entry_parameters = shape->entry = shape->flow->parameters;
   Block body = shape->flow->body;
   SelfCalls all = self_calls_in(body, segment);
   shape->depth = all.calls.count >= 2 ? counted_down(shape->flow, all.calls) : -1;
@@ -177,4 +182,12 @@ ForkShape* fork_shape_of(Program* program, Definition* segment, FlowOptions opti
   else
     *why = check_fork(program, shape);
   return *why ? NULL : shape;
+}
+
+bool fork_shape_passes_on(const ForkShape* shape, int parameter) {
+  if (parameter < 0) return false;
+  Value* own = shape->flow->parameters.items[parameter];
+  FOR_EACH(call, shape->calls)
+  if (value_convert(call->args.items[parameter], own->sort) != own) return false;
+  return true;
 }

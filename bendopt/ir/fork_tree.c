@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "ir/fork_root.h"
 #include "ir/fork_shape.h"
 #include "ir/origins.h"
 
@@ -36,10 +37,7 @@ static Flow* new_part(const ForkTree* tree, int result_count) {
 static const char* assign_roles(ForkTree* tree, const ForkShape* shape) {
   tree->roles = NEW_ARRAY(TreeRole, tree->parameters.count);
   for (int i = 0; i < tree->parameters.count; i++) {
-    Value* parameter = tree->parameters.items[i];
-    bool is_same = true;
-    for (int child = 0; child < tree->fanout; child++)
-      is_same &= tree->children[child].items[i] == parameter;
+    bool is_same = fork_shape_passes_on(shape, i);
     if (shape->kept[i] > 0 && !is_same)
       return "its children share a value that changes places among the arguments";
     if (i == tree->depth)
@@ -208,15 +206,6 @@ static void trace_tree(Program* program, ForkTree* tree) {
   }
 }
 
-static void add_keep(Block* block, Value* term, int times) {
-  Statement* keep = block_add(
-      block, STATEMENT_CALL,
-      VALUES(value_symbol(SORT_OPAQUE, "e"), term, value_constant(SORT_U32, (uint64_t)times)));
-  keep->name = "term_keep";
-  keep->effects = EFFECT_HEAP | EFFECT_FAILS;
-  statement_add_result(keep, SORT_U64);
-}
-
 static void drop_fixed_results(Statement* statement, void* context) {
   const ForkTree* tree = context;
   if (statement->kind != STATEMENT_RETURN) return;
@@ -262,7 +251,7 @@ static void finish_part(ForkTree* tree, Flow* part, unsigned* effects, const int
   Block body = {0};
   for (int i = 0; i < tree->parameters.count; i++)
     if (tree->roles[i] == TREE_COUNTED && references[i] > 0)
-      add_keep(&body, tree->parameters.items[i], references[i]);
+      fork_add_keep(&body, tree->parameters.items[i], references[i]);
   *effects |= block_effects(body);
   block_copy(&body, without_lent_counts(tree, part->body, &replacements), &replacements, NULL);
   block_walk(body, drop_fixed_results, tree);
@@ -307,6 +296,9 @@ static ForkTree* tree_from_shape(const ForkShape* shape) {
   ForkTree* tree = NEW(ForkTree);
   tree->definition = shape->flow->definition;
   tree->parameters = shape->flow->parameters;
+  tree->entry_parameters = shape->entry_parameters;
+  tree->entry = shape->entry;
+  tree->nested = shape->nested;
   tree->depth = shape->depth;
   tree->fanout = shape->calls.count;
   tree->result_count = shape->flow->result_count;
@@ -320,22 +312,7 @@ static ForkTree* tree_from_shape(const ForkShape* shape) {
   return tree;
 }
 
-static bool calls_match(const ForkShape* shape) {
-  bool match = shape->flow->result_count >= 0;
-  FOR_EACH(call, shape->calls)
-  match &= call->args.count == shape->flow->parameters.count &&
-           call->results.count == shape->flow->result_count;
-  return match;
-}
-
-ForkTree* fork_tree_of(Program* program, Definition* segment, FlowOptions options,
-                       const char** why) {
-  const ForkShape* shape = fork_shape_of(program, segment, options, why);
-  if (!shape) return NULL;
-  if (!calls_match(shape)) {
-    *why = "its calls of itself don't match its parameters and results";
-    return NULL;
-  }
+static ForkTree* take_apart(Program* program, const ForkShape* shape, const char** why) {
   ForkTree* tree = tree_from_shape(shape);
   *why = assign_roles(tree, shape);
   if (!*why) *why = build_descend(tree, shape);
@@ -345,6 +322,18 @@ ForkTree* fork_tree_of(Program* program, Definition* segment, FlowOptions option
   *why = finish_parts(tree, shape);
   if (!*why) *why = check_repeatable(tree);
   return *why ? NULL : tree;
+}
+
+ForkTree* fork_tree_of(Program* program, Definition* segment, FlowOptions options,
+                       const char** why) {
+  const ForkShape* shape = fork_shape_of(program, segment, options, why);
+  return shape ? take_apart(program, shape, why) : NULL;
+}
+
+ForkTree* fork_tree_flattened(Program* program, Definition* segment, FlowOptions options,
+                              const char** why) {
+  ForkShape* shape = fork_shape_of(program, segment, options, why);
+  return shape ? take_apart(program, fork_shape_flattened(program, shape, options), why) : NULL;
 }
 
 typedef struct {
@@ -365,51 +354,4 @@ bool fork_tree_is_uniform(const ForkTree* tree, Value* value) {
   Map seen = {0};
   value_walk(value, &seen, note_variable, &uniformity);
   return uniformity.is_uniform;
-}
-
-static Value* add_term_call(Block* block, const char* name, Value* term) {
-  Statement* call = block_add(block, STATEMENT_CALL, VALUES(value_symbol(SORT_OPAQUE, "e"), term));
-  call->name = name;
-  call->effects = EFFECT_HEAP | EFFECT_FAILS;
-  return string_is(name, "term_sink") ? NULL : statement_add_result(call, SORT_U64);
-}
-
-// The root was given one reference, and owes one for each result that is the parameter. The
-// parts' own keeps have paid for those of a counted one.
-static Value* settle(Block* block, const ForkTree* tree, int parameter, Value* term) {
-  int owed = 0;
-  FOR_EACH(fixed, tree->fixed_results)
-  owed += tree->roles[parameter] == TREE_LENT && fixed == tree->parameters.items[parameter];
-  if (owed == 0) add_term_call(block, "term_sink", term);
-  if (owed <= 1) return term;
-  add_keep(block, term, owed - 1);
-  return LIST_LAST(*block)->results.items[0];
-}
-
-Flow* fork_tree_root(const ForkTree* tree, const char* run) {
-  Flow* flow = new_part(tree, tree->result_count);
-  Values owned = {0}, passed = {0};
-  for (int i = 0; i < tree->parameters.count; i++) {
-    Value* term = tree->parameters.items[i];
-    if (tree->roles[i] == TREE_COUNTED) term = add_term_call(&flow->body, "bendopt_hold", term);
-    LIST_PUSH(&owned, term);
-    LIST_PUSH(&passed, tree->roles[i] == TREE_LENT
-                           ? add_term_call(&flow->body, "bendopt_lend", term)
-                           : term);
-  }
-  Statement* call = block_add(&flow->body, STATEMENT_SEGMENT, passed);
-  call->name = run;
-  call->callee = tree->definition;
-  call->effects = EFFECT_READS | EFFECT_WRITES | EFFECT_HEAP | EFFECT_FAILS;
-
-  Map settled = {0};
-  for (int i = 0; i < tree->parameters.count; i++)
-    if (tree->roles[i] == TREE_LENT || tree->roles[i] == TREE_COUNTED)
-      map_put_at(&settled, tree->parameters.items[i], settle(&flow->body, tree, i, owned.items[i]));
-  Values results = {0};
-  FOR_EACH(fixed, tree->fixed_results)
-  LIST_PUSH(&results,
-            fixed ? value_substitute(fixed, &settled) : statement_add_result(call, SORT_U64));
-  block_add(&flow->body, STATEMENT_RETURN, results);
-  return flow;
 }

@@ -49,6 +49,11 @@ typedef struct {
   Definitions segments;  // other defs that the parts call as STATEMENT_SEGMENT, and those they call
   bool segments_recurse; // one of them calls itself, other than as a loop
   bool segments_fork;
+
+  // The def's parameters, and `parameters` at the root in terms of those. They are the same
+  // variables unless other trees are nested in this one.
+  Values entry_parameters, entry;
+  Definitions nested;
 } ForkTree;
 
 // Whether the segment forks into two or more calls of itself. Only these deserve a remark.
@@ -57,6 +62,10 @@ bool fork_tree_is_candidate(Program* program, Definition* segment);
 // NULL, with the cause in `why`, if the segment is not such a tree.
 ForkTree* fork_tree_of(Program* program, Definition* segment, FlowOptions options,
                        const char** why);
+
+// The same, but where the leaves only call another tree, both become one deeper tree.
+ForkTree* fork_tree_flattened(Program* program, Definition* segment, FlowOptions options,
+                              const char** why);
 
 // The def itself, (parameters) -> all results, around one STATEMENT_SEGMENT that calls the function
 // `run`: (parameters, lent) -> words. Print it with print_function, after runtime-patches/lend.h.

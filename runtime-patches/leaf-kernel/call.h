@@ -2,8 +2,10 @@
 
 #if BENDOPT_GPU_HOST
 FAR int BENDOPT_TREE(call)(Env e) {
-  if (!BENDOPT_TREE(fits)(e, bendopt_arguments)) return -1;
-  BENDOPT_TREE(root)(e, bendopt_results, BENDOPT_TREE_ROOT(bendopt_arguments));
+  Term root[BENDOPT_TREE_PARAMETERS];
+  BENDOPT_TREE(enter)(e, root, BENDOPT_TREE_ARGUMENTS);
+  if (!BENDOPT_TREE(fits)(e, root)) return -1;
+  BENDOPT_TREE(root)(e, bendopt_results, BENDOPT_TREE_ROOT(root));
   return BENDOPT_TREE_RESULTS;
 }
 #endif
