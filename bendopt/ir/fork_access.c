@@ -1,6 +1,7 @@
 #include "ir/fork_access.h"
 
 #include "base/arena.h"
+#include "ir/induction.h"
 
 static Value* u32_constant(uint64_t bits) { return value_constant(SORT_U32, bits & UINT32_MAX); }
 
@@ -88,18 +89,6 @@ Sum sum_difference(Sum left, Sum right) {
   return difference;
 }
 
-// What a step adds to `carried` if that is the same in every step; otherwise NULL.
-static Value* stride_of(const Statement* loop, Value* carried, Value* next) {
-  if (next == carried && (carried->sort == SORT_U32 || carried->sort == SORT_U64))
-    return value_constant(carried->sort, 0);
-  if ((next->op != OP_ADD && next->op != OP_SUBTRACT) || next->sort == SORT_F32) return NULL;
-  int fixed = loop_is_invariant(loop, next->args[1]) ? 1 : 0;
-  if (!loop_is_invariant(loop, next->args[fixed]) || (fixed == 0 && next->op == OP_SUBTRACT))
-    return NULL;
-  Value* stride = stride_of(loop, carried, next->args[1 - fixed]);
-  return stride ? value_binary(next->op, stride, next->args[fixed]) : NULL;
-}
-
 static bool block_leaves(Block block, bool counts_breaks) {
   FOR_EACH(statement, block) {
     bool inside = counts_breaks && statement->kind != STATEMENT_LOOP;
@@ -119,18 +108,18 @@ static SteppedLoop* step_by(const Statement* loop, int counter) {
   map_put_at(&ending, is_done, value_constant(SORT_BOOL, 1));
   SteppedLoop* stepped = NEW(SteppedLoop);
   Block body = {0};
-  Values next = {0};
-  if (!block_copy(&body, loop->body, &going, &next) || block_leaves(body, true) ||
+  if (!block_copy(&body, loop->body, &going, NULL) || block_leaves(body, true) ||
       block_copy(&stepped->exit, loop->body, &ending, NULL))
     return NULL;
-  Value* down = stride_of(loop, count, next.items[counter]);
+  Induction induction = induction_of(loop);
+  Value* down = induction_stride(&induction, count);
   if (!down || !value_is(down, sort_maximum(count->sort))) return NULL;
 
   stepped->count = value_convert(loop->args.items[counter], SORT_U64);
   stepped->step = value_variable(SORT_U32);
   for (int i = 0; i < loop->carried.count; i++) {
     Value* carried = loop->carried.items[i];
-    Value* stride = stride_of(loop, carried, next.items[i]);
+    Value* stride = carried->sort == SORT_U32 || carried->sort == SORT_U64 ? induction_stride(&induction, carried) : NULL;
     Value* way =
         stride ? value_binary(OP_MULTIPLY, value_convert(stepped->step, carried->sort), stride)
                : NULL;
