@@ -1,7 +1,7 @@
 // Bend grows a bang's frontier twice, by 2^7 each time, so on a wider grid only every few groups
 // get work. After the second growth these share theirs with the idle groups, and all grow again.
 
-#if BENDOPT_WIDE
+#if BENDOPT_GRID_IS_WIDE
 
 // Runs on 2^7 groups. Each thread alone touches its two rings.
 extern "C" __global__ void bendopt_lanes_share(u64* H) {

@@ -7,7 +7,7 @@
 
 #if DEVICE
 #if CUBE_LOG > BENDOPT_NARROW_LOG
-#define BENDOPT_WIDE 1
+#define BENDOPT_GRID_IS_WIDE 1
 
 static const u64 bendopt_static_offset = STAT_OFF;
 
