@@ -135,8 +135,22 @@ Test(verify, runs_on_the_device_for_cuda) {
   const char* verify = string_format(
       "CUDA_HOME='%s/mock-cuda' bendopt verify in.c --passes=device-heap,batch-poll -- 3 1",
       test_absolute(getenv("BUILD")));
-  test_expect_holds(test_desk_ok(desk, "MOCK_CUDA_LOG=log %s", verify).out, "same stdout");
+  test_expect_holds(test_desk_ok(desk, "MOCK_CUDA_LOG=log %s", verify).out, "(exited with code 0)");
   test_expect_holds(test_desk_read(desk, "log"), "launch bend_dev");
   cr_expect_null(strstr(test_desk_read(desk, "log"), "managed"));
   test_expect_error(test_desk_run(desk, "MOCK_CUDA_DEVICES=0 %s", verify), "found no GPU");
+}
+
+Test(verify, compares_vulkan_with_the_cpu_and_flags_libm) {
+  if (!getenv("SLANGC") && !test_which("slangc")) cr_skip_test("slangc is not installed");
+  TestDesk desk = test_desk("orbit");
+  test_desk_ok(desk,
+               "sed -i 's/= f32_rewrap(f32_unbox(/= f32_rewrap(sin(1.0f) + f32_unbox(/' in.c");
+  const char* record = "echo \"$*\" >>runs";
+  compiler_giving(desk, IS_OPTIMIZED, record, record);
+  TestOutcome outcome =
+      test_desk_ok(desk, "bendopt verify in.c --target=vulkan --passes=vulkan -- +RTS --gpu 1GB");
+  test_expect_holds(outcome.err, "warning: in.c: not comparable bit for bit: ");
+  test_expect_holds(test_desk_read(desk, "runs"), "+RTS --gpu 1GB +RTS --gpu off -RTS\n"
+                                                  "+RTS --gpu on -RTS +RTS --gpu 1GB\n");
 }

@@ -101,8 +101,10 @@ static const char* device_check(const Side* side, const Bench* bench) {
   Trial free_to_choose = side->trial;
   free_to_choose.may_fall_back = true;
   ProcessResult run = trial_run(&free_to_choose, bench);
-  if (run.exit_code == side->run.exit_code) return NULL;
-  return string_format("the program found no GPU to run on: %s", first_line(&side->run.errors));
+  const char* complaint = first_line(&side->run.errors);
+  if (run.exit_code == side->run.exit_code && string_is(first_line(&run.errors), complaint))
+    return NULL;
+  return string_format("the program found no GPU to run on: %s", complaint);
 }
 
 static const char* reference_check(const Side* before, const Bench* bench) {
