@@ -11,7 +11,11 @@ static const char* const VIEW_NAMES[VIEW_KINDS] = {"host", "cuda-host", "device"
 static const char* const SITE_NAMES[SITES] = {"spins", "segment", "end"};
 
 static void read_pragma(Entry* entry, const char* line, Site* site) {
-  Strings words = string_split(line, " ");
+  // clang-format puts spaces round a hyphen, so they mean nothing.
+  Text joined = {0};
+  for (const char* at = line; *at; at++)
+    if (*at != ' ' || (at[1] != '-' && at[-1] != '-')) text_append(&joined, at, 1);
+  Strings words = string_split(joined.bytes, " ");
   for (int kind = 0; kind < VIEW_KINDS && strings_have(words, "views"); kind++)
     entry->in_view[kind] = strings_have(words, VIEW_NAMES[kind]);
   for (int place = 0; place < SITES && strings_have(words, "at"); place++)
