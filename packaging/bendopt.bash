@@ -30,7 +30,7 @@ _bendopt_value() {
   case $1 in
     --passes) _bendopt_list "$(_bendopt_passes) default none" "$2" ;;
     --skip | --require) _bendopt_list "$(_bendopt_passes)" "$2" ;;
-    --fail-on) _bendopt_list 'masks polls serial-sinks allocs leaf-kernels registers' "$2" ;;
+    --fail-on) _bendopt_list 'masks polls serial-sinks allocs leaf-kernels registers passes' "$2" ;;
     --target) _bendopt_offer '' -W 'cpu cuda vulkan' -- "$2" ;;
     --gpu-arch) _bendopt_offer '' -W 'sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120' -- "$2" ;;
     --color) _bendopt_offer '' -W 'auto always never' -- "$2" ;;

@@ -52,7 +52,7 @@ case $subcommand in
     _arguments -S $common \
       '(--markdown)--json[print JSON]' \
       '(--json)--markdown[print Markdown]' \
-      '*--fail-on=[exit 1 only if one of these got worse]:count:{_values -s , count masks polls serial-sinks allocs leaf-kernels registers}' \
+      '*--fail-on=[exit 1 only if one of these got worse]:count:{_values -s , count masks polls serial-sinks allocs leaf-kernels registers passes}' \
       '--color=[when to use colour]:when:(auto always never)' \
       '1:old:_files -g "*.(c|bend|json)(-.)"' '2:new:_files -g "*.(c|bend|json)(-.)"'
     ;;

@@ -39,9 +39,9 @@ const Option option_table[] = {
   {NULL, "--markdown", OPTION_SWITCH, FIELD(markdown), FOR_DIFF, NULL, NULL,
    "print Markdown, for a pull request's summary"},
   {NULL, "--fail-on", OPTION_LIST, FIELD(fail_on), FOR_DIFF, "A,B",
-   "masks,polls,serial-sinks,allocs,leaf-kernels,registers",
+   "masks,polls,serial-sinks,allocs,leaf-kernels,registers,passes",
    "exit 1 only if one of these got worse: masks, polls,\n"
-   "serial-sinks, allocs, leaf-kernels, registers"},
+   "serial-sinks, allocs, leaf-kernels, registers, passes"},
   {NULL, "--color", OPTION_VALUE, FIELD(color), FOR_DIFF, "WHEN", "auto,always,never",
    "auto, always or never"},
   {"-v", "--verbose", OPTION_SWITCH, FIELD(is_verbose), FOR_ALL, NULL, NULL,
