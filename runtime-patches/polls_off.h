@@ -1,7 +1,5 @@
 // The spins from here on don't loop, so they have no step to poll in.
 #if DEVICE
-#pragma push_macro("err_spun")
-#pragma push_macro("err_seen")
 #undef err_spun
 #undef err_seen
 #define err_spun(heap, steps) false

@@ -6,6 +6,7 @@ enum { DENSEST_STRIDE = 4 };
 
 typedef struct {
   Stretch* stretch;
+  Values load_pointers, store_pointers;
   const char* why_not;
 } Reading;
 
@@ -27,6 +28,8 @@ static void read_access(Reading* reading, const Statement* access) {
   }
   add_once(&stretch->blocks, block);
   if (access->kind == STATEMENT_STORE) add_once(&stretch->written, block);
+  LIST_PUSH(access->kind == STATEMENT_STORE ? &reading->store_pointers : &reading->load_pointers,
+            pointer);
   const Value* stride = induction_stride(&stretch->induction, pointer);
   stretch->is_dense &= stride && stride->op == OP_CONSTANT &&
                        stride->constant + DENSEST_STRIDE <= 2ULL * DENSEST_STRIDE;
@@ -53,11 +56,22 @@ static void read_statement(Statement* statement, void* context) {
   }
 }
 
+static bool loads_last_store(Stretch* stretch, const Reading* reading) {
+  FOR_EACH(pointer, reading->load_pointers) {
+    Value* stride = induction_stride(&stretch->induction, pointer);
+    if (stride &&
+        values_find(reading->store_pointers, value_binary(OP_ADVANCE, pointer, stride)) >= 0)
+      return true;
+  }
+  return false;
+}
+
 const char* stretch_read(Stretch* stretch, LoopVersion* version) {
   *stretch = (Stretch){.version = version, .loop = version->stretch, .is_dense = true};
   stretch->induction = induction_of(stretch->loop);
   Reading reading = {.stretch = stretch};
   block_walk(stretch->loop->body, read_statement, &reading);
+  stretch->loads_last_store = loads_last_store(stretch, &reading);
   if (!reading.why_not && !stretch->blocks.count) return "nothing uses what its steps read";
   return reading.why_not;
 }

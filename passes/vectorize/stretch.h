@@ -7,10 +7,11 @@ typedef struct {
   LoopVersion* version;
   Statement* loop;
   Induction induction;
-  Values blocks;  // the pointers to the arrays that it touches
-  Values written; // those of them that it stores to
-  bool branches;  // some step has an if
-  bool is_dense;  // every access stays in place or moves by a few cells
+  Values blocks;         // the pointers to the arrays that it touches
+  Values written;        // those of them that it stores to
+  bool branches;         // some step has an if
+  bool is_dense;         // every access stays in place or moves by a few cells
+  bool loads_last_store; // a step reads a cell that the one before wrote
 } Stretch;
 
 // Returns the cause if the steps do more than compute, load and store.

@@ -18,6 +18,7 @@ static const char* why_scalar(const Stretch* stretch, const Carried* carried) {
   if (!carried->only_reduces)
     return "each step needs the result of the one before; keep several sums that don't depend on "
            "each other";
+  if (stretch->loads_last_store) return "each step reads a cell that the one before wrote";
   return stretch->is_dense ? NULL : "its cells are not side by side; index them in order";
 }
 
@@ -36,6 +37,8 @@ static const char* vectorize_host(LoopPlan* plan, Strings* done) {
     unalias_stretch(&stretch, string_format("bendopt_apart_%s", plan->definition->name));
     LIST_PUSH(done, string_format("%s checked for overlap", plural(stretch.blocks.count, "array")));
   }
+  if (stretch.loads_last_store)
+    LIST_PUSH(done, "a stored value left in a register for the next step");
   if (packed || may_overlap) stretch.loop->pragma = ONLY_LEFTOVERS;
   version->uses_vectors = packed || !why_not;
   if (version->uses_vectors && version->least_steps > LEAST_VECTOR_STEPS)
@@ -56,9 +59,10 @@ static void run(Job* job) {
   LoopPlans plans = loops_over_arrays(job);
   FOR_EACH(plan, plans) {
     if (!plan->streams.count) {
-      if (plan->wraps.count)
-        remark_missed(job, plan->definition, 1,
-                      "no vectors: strip-masks has freed none of its indices");
+      const char* why_not = strings_have(job->passes, "strip-masks")
+                                ? "all its indices keep their masks"
+                                : "its indices have masks; add strip-masks to the passes";
+      if (plan->wraps.count) remark_missed(job, plan->definition, 1, "no vectors: %s", why_not);
       continue;
     }
     Strings done = {0};
