@@ -143,9 +143,8 @@ Test(verify, runs_on_the_device_for_cuda) {
 
 Test(verify, compares_vulkan_with_the_cpu_and_flags_libm) {
   if (!getenv("SLANGC") && !test_which("slangc")) cr_skip_test("slangc is not installed");
-  TestDesk desk = test_desk("orbit");
-  test_desk_ok(desk,
-               "sed -i 's/f32_rewrap(f32_unbox(/f32_rewrap(sin(1.0f) + f32_unbox(/' in.c");
+  TestDesk desk = test_desk("matmul");
+  test_desk_ok(desk, "sed -i 's/f32_rewrap(f32_unbox(/f32_rewrap(sin(1.0f) + f32_unbox(/' in.c");
   const char* record = "echo \"$*\" >>runs";
   compiler_giving(desk, IS_OPTIMIZED, record, record);
   TestOutcome outcome =
