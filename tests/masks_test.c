@@ -62,7 +62,9 @@ ParameterizedTestParameters(masks, strip_masks) { return each_sample(); }
 ParameterizedTest(const int* index, masks, strip_masks) { check(samples[*index], "strip-masks"); }
 
 ParameterizedTestParameters(masks, vectorize) { return each_sample(); }
-ParameterizedTest(const int* index, masks, vectorize) { check(samples[*index], "vectorize"); }
+ParameterizedTest(const int* index, masks, vectorize) {
+  check(samples[*index], "strip-masks,vectorize");
+}
 
 ParameterizedTestParameters(masks, default_passes) { return each_sample(); }
 ParameterizedTest(const int* index, masks, default_passes) { check(samples[*index], NULL); }
