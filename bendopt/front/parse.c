@@ -54,7 +54,8 @@ Lexer view_spelling(View* view, CXCursor cursor) {
   size_t size = 0;
   clang_getSpellingLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
   const char* text = file ? clang_getFileContents(view->unit, file, &size) : NULL;
-  Lexer lexer = lexer_over(text ? text : "", (Range){(int)offset, text ? (int)size : 0});
+  Lexer lexer =
+      lexer_over(text ? text : "", text ? (Range){(int)offset, (int)size} : (Range){0, 0});
   lexer.in_directive = true;
   return lexer;
 }

@@ -13,7 +13,10 @@ static const char* check_text(const char* text, int length) {
   if (length == 0) return "it is empty";
   if (length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0))
     return "it is UTF-16, which clang can't read; save it as UTF-8";
-  return memchr(text, '\0', (size_t)length) ? "it is not C: it holds binary data" : NULL;
+  if (memchr(text, '\0', (size_t)length)) return "it is not C: it holds binary data";
+  if (!memchr(text, '\n', (size_t)length) && memchr(text, '\r', (size_t)length))
+    return "its lines end in a carriage return alone; convert them to LF or CRLF";
+  return NULL;
 }
 
 Program* program_read(const char* path, const char* text, int length, Strings parser_flags,

@@ -1,6 +1,7 @@
 #include "ir/loop_plan.h"
 
 #include "base/arena.h"
+#include "base/text.h"
 
 enum {
   LONGEST_STRETCH = 1 << 30, // its counter is an int
@@ -8,6 +9,8 @@ enum {
   LEAST_OPERATIONS = 2048,
   FEWEST_STEPS = 16,
   MOST_LEAST_STEPS = 128,
+  MOST_COPIES = 32,
+  MOST_UNROLLED_OPERATIONS = 192,
 };
 
 static void collect_wrap(Value* value, void* wraps) {
@@ -157,6 +160,17 @@ static int least_steps(const LoopPlan* plan, Side side) {
   return steps < FEWEST_STEPS ? FEWEST_STEPS : steps > MOST_LEAST_STEPS ? MOST_LEAST_STEPS : steps;
 }
 
+// A GPU lane pays for a branch in full, so a small step is repeated.
+static const char* device_unrolling(const Statement* stretch) {
+  if (block_effects(stretch->body) & ~(unsigned)(EFFECT_READS | EFFECT_WRITES)) return NULL;
+  FOR_EACH(statement, stretch->body) {
+    if (statement->kind == STATEMENT_SPIN || statement->kind == STATEMENT_IF) return NULL;
+  }
+  int copies = MOST_COPIES, operations = block_operations(stretch->body);
+  while (copies > 1 && copies * operations > MOST_UNROLLED_OPERATIONS) copies /= 2;
+  return copies > 4 ? string_format("#pragma unroll %d", copies) : NULL;
+}
+
 static LoopVersion* lower(LoopPlan* plan, Side side, Streams streams) {
   bool has_blocks = side == SIDE_DEVICE && plan->block_steps;
   LoopVersion* version = NEW(LoopVersion);
@@ -175,6 +189,7 @@ static LoopVersion* lower(LoopPlan* plan, Side side, Streams streams) {
     Statement* stretch =
         add_stretch(plan, streams, outer, has_blocks ? plan->block_steps : LONGEST_STRETCH);
     stretch->polls = outer->polls;
+    if (has_blocks) stretch->pragma = device_unrolling(stretch);
     version->stretch = stretch;
     version->stretch_block = &outer->body;
     carried = carried_after(plan, carried, stretch->end, stretch->results);
