@@ -69,6 +69,44 @@ ParameterizedTest(const int* index, masks, vectorize) {
 ParameterizedTestParameters(masks, default_passes) { return each_sample(); }
 ParameterizedTest(const int* index, masks, default_passes) { check(samples[*index], NULL); }
 
+// Case by case, so that a pass can't give up on one kind of loop unnoticed. Only the named layout
+// keeps the names of defs.
+static void expect_remarks(const char* fixture, const char* pass, const char* cases) {
+  TestForms forms = test_forms(fixture);
+  Strings names = string_split(cases, " ");
+  FOR_EACH(form, forms) {
+    if (form.is_numbered) continue;
+    TestOptimized optimized = test_optimize(form.path, NULL);
+    FOR_EACH(name, names) {
+      cr_expect(test_applied_to(optimized, pass, name), "%s: %s skipped %s", form.label, pass,
+                name);
+    }
+  }
+}
+
+Test(masks, every_kind_of_affine_loop_is_stripped) {
+  expect_remarks("mask_strides", "strip-masks",
+                 "unit_stride zero_stride negative_stride odd_stride runtime_stride scaled_index "
+                 "shifted_index countdown_index opposite_strides neighbours fetch_ahead nat_index");
+  expect_remarks("mask_cells", "strip-masks",
+                 "pair_cells padded_cells nat_cells boxed_cells boxed_pair_cells atomic_cells");
+  expect_remarks("mask_control", "strip-masks",
+                 "early_exit conditional_read conditional_write inner_row segment_loop");
+  expect_remarks("mask_handles", "strip-masks", "helper_chain permuted_and_back");
+  expect_remarks("mask_shared", "strip-masks", "same_index runtime_distance write_read_back");
+}
+
+Test(masks, unbounded_indices_get_a_hoisted_mask) {
+  expect_remarks("mask_control", "hoist-masks", "gathered_index quadratic_index geometric_index");
+}
+
+Test(masks, every_kind_of_vector_loop_is_taken) {
+  expect_remarks("mask_shared", "vectorize", "same_index runtime_distance");
+  expect_remarks("vector_overlaps", "vectorize", "in_place dead_read stored_then_read");
+  expect_remarks("vector_sums", "vectorize",
+                 "rotating_four rotating_eight independent_alike product_sum multiply_add");
+}
+
 // If an index past the end lands one cell too far, every case must print something else.
 // Otherwise a case that never wraps would pass whatever became of its masks.
 Test(masks, every_case_depends_on_its_masks) {

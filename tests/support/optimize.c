@@ -37,11 +37,14 @@ TestOptimized test_optimize(const char* path, const char* passes) {
   return test_optimize_with(path, passes ? WORDS(string_format("--passes=%s", passes)) : NO_WORDS);
 }
 
+static bool field_is(const cJSON* object, const char* field, const char* value) {
+  return string_is(cJSON_GetStringValue(cJSON_GetObjectItem(object, field)), value);
+}
+
 static const cJSON* pass_field(TestOptimized optimized, const char* pass, const char* field) {
   const cJSON* row = NULL;
   cJSON_ArrayForEach(row, cJSON_GetObjectItem(optimized.report, "passes")) {
-    if (string_is(cJSON_GetStringValue(cJSON_GetObjectItem(row, "name")), pass))
-      return cJSON_GetObjectItem(row, field);
+    if (field_is(row, "name", pass)) return cJSON_GetObjectItem(row, field);
   }
   return NULL;
 }
@@ -54,6 +57,16 @@ int test_applied(TestOptimized optimized, const char* pass) {
 int test_missed(TestOptimized optimized, const char* pass) {
   const cJSON* count = pass_field(optimized, pass, "missed");
   return count ? count->valueint : 0;
+}
+
+bool test_applied_to(TestOptimized optimized, const char* pass, const char* definition) {
+  const cJSON* remarks = pass_field(optimized, pass, "remarks");
+  const cJSON* remark = NULL;
+  cJSON_ArrayForEach(remark, remarks) {
+    if (field_is(remark, "kind", "applied") && field_is(remark, "definition", definition))
+      return true;
+  }
+  return false;
 }
 
 bool test_remarked(TestOptimized optimized, const char* pass, const char* part) {

@@ -22,6 +22,9 @@ TestOptimized test_optimize_with(const char* path, Strings flags);
 int test_applied(TestOptimized optimized, const char* pass);
 int test_missed(TestOptimized optimized, const char* pass);
 
+// Whether the report says that `pass` changed this definition, named as remarks name it.
+bool test_applied_to(TestOptimized optimized, const char* pass, const char* definition);
+
 // Whether some remark of `pass` holds `part`, such as the name of a definition.
 bool test_remarked(TestOptimized optimized, const char* pass, const char* part);
 
