@@ -3,6 +3,7 @@
 
 #include "contract/contract.h"
 #include "emit/edits.h"
+#include "emit/tables.h"
 #include "ir/program.h"
 
 typedef enum { TARGET_CPU = 1, TARGET_CUDA = 2, TARGET_VULKAN = 4, TARGET_ALL = 7 } Target;
@@ -61,6 +62,7 @@ struct Job {
   Program* program;
   Contract* contract;
   Edits edits;
+  Tables tables;
   LIST(Shared) shared;
   Strings passes;     // those that run: the ones asked for whose contract entries hold
   PassResult* result; // of the running pass
