@@ -1,0 +1,114 @@
+// parallel-sink: sink tasks. FID_bendopt_sink(piece, fuel) frees a piece and returns 0.
+// FID_bendopt_sink_join(block, 0) waits for one or two of them, then frees `block` unless it is 0.
+// Both nodes take four words, as the commonest tasks do, so lanes need no new pages for them.
+
+// While the frontier grows, a piece that looks smaller than this is freed, not halved.
+#ifndef BENDOPT_SINK_GRAIN
+#define BENDOPT_SINK_GRAIN (DEVICE ? 31u : 63u)
+#endif
+// A task that drains frees this many nodes, and then offers a large rest to the next turn. That
+// evens out lopsided trees.
+#ifndef BENDOPT_SINK_QUOTA
+#define BENDOPT_SINK_QUOTA (DEVICE ? 2048u : 131072u)
+#endif
+// The most forks on one path between two quotas, so that a long spine doesn't unroll into joins.
+#define BENDOPT_SINK_FUEL 64u
+// Nodes with a single child that are stepped over in search of a fork.
+#define BENDOPT_SINK_PATIENCE 4u
+
+// A segment may return tasks only outside sequential code, with its own task's frame on top.
+#define BENDOPT_SINK_MAY_FORK ((seq & 1) == 0 && STK(-1) == FID_EXIT)
+
+INLINE Term bendopt_sink_task(Env e, Term join, u32 slot, Term piece, u32 fuel) {
+  u64 node = task_node(e, FID_bendopt_sink, join, slot, 0);
+  e.mem[node] = piece;
+  e.mem[node + 1] = fuel;
+  return term_tsk(FID_bendopt_sink, node);
+}
+
+// A join that waits for its second slot alone.
+INLINE Term bendopt_sink_hold(Env e, Term continuation, u32 slot, Term block) {
+  u64 node = task_node(e, FID_bendopt_sink_join, continuation, slot, 1);
+  e.mem[node] = block;
+  return term_tsk(FID_bendopt_sink_join, node);
+}
+
+// Forks over the `count` pieces on the stack.
+INLINE Term bendopt_sink_fork(Env e, DEV Term* sp, u32 count, u32 fuel) {
+  u64 node = task_node(e, FID_bendopt_sink_join, WL_CONT, (u32)WL_IDX, 2);
+  Term join = term_tsk(FID_bendopt_sink_join, node);
+  for (u32 half = 0; half < 2; half += 1) {
+    Term piece = bendopt_sink_gather(e, sp, half * count / 2, (half + 1) * count / 2);
+    e.mem[node + half] = bendopt_sink_task(e, join, half, piece, fuel);
+  }
+  return join;
+}
+
+// Returns a fork, or 0 once the piece is freed. Without fuel it drains.
+FAR Term bendopt_sink_divide(Env e, DEV Term* sp, Term piece, u32 fuel) {
+  if (fuel == 0) {
+    piece = bendopt_sink_walk(e, sp, piece, BENDOPT_SINK_QUOTA);
+    fuel = BENDOPT_SINK_FUEL;
+  } else if (term_tag(piece) != BENDOPT_SINK_PAIR &&
+             bendopt_sink_estimate(e, piece, BENDOPT_SINK_GRAIN, BENDOPT_SINK_GRAIN) <
+                 BENDOPT_SINK_GRAIN) {
+    piece = bendopt_sink_walk(e, sp, piece, BENDOPT_SINK_BUDGET);
+  }
+  for (u32 lone = 1; piece != 0; lone += 1) {
+    piece = term_rfc(piece) ? bendopt_sink_release(e, piece) : piece;
+    u32 count = piece == 0 ? 0 : bendopt_sink_open(e, sp, 0, piece, false);
+    if (count == 0) {
+      break;
+    }
+    piece = STK(count - 1);
+    if (count == 2 && term_tag(STK(0)) == BENDOPT_SINK_BLOCK) {
+      WL_CONT = bendopt_sink_hold(e, WL_CONT, (u32)WL_IDX, STK(0));
+      WL_IDX = 1;
+    } else if (count > 1) {
+      return bendopt_sink_fork(e, sp, count, fuel - 1);
+    }
+    if (lone % BENDOPT_SINK_PATIENCE == 0) {
+      piece = bendopt_sink_walk(e, sp, piece, BENDOPT_SINK_BUDGET);
+    }
+  }
+  return 0;
+}
+
+// A sink task's work.
+INLINE Term bendopt_sink_work(Env e, DEV Term* sp, Term piece, u32 fuel) {
+#if DEVICE
+  return bendopt_sink_divide(e, sp, piece, fuel);
+#else
+  if (piece == BENDOPT_SINK_SWEEP) {
+    piece = bendopt_sink_sweep(e, sp);
+    return piece == 0 ? 0 : bendopt_sink_divide(e, sp, piece, BENDOPT_SINK_FUEL);
+  }
+  bendopt_sink_start_notes();
+  Term fork = bendopt_sink_divide(e, sp, piece, fuel);
+  bendopt_sink_end_notes(e);
+  return fork;
+#endif
+}
+
+// The twin of term_sink: frees `value` if it is small, and else adds what is left of it to `rest`.
+INLINE void bendopt_lazy_term_sink(Env e, Term value, DEV Term* sp, Term* rest) {
+  Term left = term_triv(value) ? 0 : bendopt_sink_walk(e, sp, value, BENDOPT_SINK_BUDGET);
+  if (left != 0) {
+    *rest = *rest == 0 ? left : bendopt_sink_pair(e, *rest, left);
+  }
+}
+#define bendopt_lazy_term_sink(e, value) bendopt_lazy_term_sink(e, value, sp, bendopt_rest)
+
+// The task that frees `rest` and then lets `resume` run. The join between them matters: the
+// scheduler may run the topmost fork's join as sequential code, which `resume` must not inherit.
+FAR Term bendopt_sink_start(Env e, Term rest, Term resume, u32 slot) {
+  Term next = bendopt_sink_hold(e, resume, slot, 0);
+#if !DEVICE
+  if (bendopt_sink_sweeps()) {
+    u64 node = task_node(e, FID_bendopt_sink, next, 1, 1);
+    e.mem[node] = BENDOPT_SINK_SWEEP;
+    next = term_tsk(FID_bendopt_sink, node);
+  }
+#endif
+  return bendopt_sink_task(e, next, 1, rest, BENDOPT_SINK_FUEL);
+}
