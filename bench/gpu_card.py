@@ -1,0 +1,117 @@
+"""Runs built programs on the GPU, and times their rounds."""
+
+import ctypes
+import math
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import BenchError
+
+TIME_LIMIT = "60"  # seconds
+TRAFFIC = re.compile(
+    r"bendopt: \d+ turns in (\S+) ms, \d+ faults, (\d+) bytes up, (\d+) bytes down\n"
+)
+COMPILE_NOTE = re.compile(r"bend: compiling the GPU program.*\n")
+
+
+def hold_card() -> str:
+    """Keeps a context open, so that no run waits for the card to wake. Returns the card's name."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError as error:
+        raise BenchError(f"no NVIDIA driver: {error}") from error
+    name = ctypes.create_string_buffer(b"an unnamed card", 256)
+    if driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0):
+        raise BenchError("no usable NVIDIA GPU")
+    if hasattr(driver, "cuDeviceGetName"):
+        driver.cuDeviceGetName(name, len(name), 0)
+    return name.value.decode()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    output: str
+    errors: str  # the program's own
+    seconds: float  # until its first output: closing the driver takes long, and varies
+    turn_milliseconds: float
+    bytes_moved: int
+
+
+def attempt(command: Sequence[str], settings: Mapping[str, str] | None = None) -> Outcome:
+    environment = {**os.environ, "BENDOPT_GPU_TRAFFIC": "1", **(settings or {})}
+    with tempfile.TemporaryFile("w+") as error_file:
+        started = time.perf_counter()
+        with subprocess.Popen(
+            ["timeout", "-s", "KILL", TIME_LIMIT, *command],
+            stdout=subprocess.PIPE,
+            stderr=error_file,
+            env=environment,
+            text=True,
+        ) as child:
+            assert child.stdout
+            output = child.stdout.readline()
+            seconds = time.perf_counter() - started
+            output += child.stdout.read()
+        error_file.seek(0)
+        errors = error_file.read()
+    traffic = TRAFFIC.search(errors)
+    milliseconds, up, down = traffic.groups() if traffic else ("0", "0", "0")
+    own = COMPILE_NOTE.sub("", TRAFFIC.sub("", errors))
+    return Outcome(child.returncode, output, own, seconds, float(milliseconds), int(up) + int(down))
+
+
+def succeed(command: Sequence[str], settings: Mapping[str, str] | None = None) -> Outcome:
+    outcome = attempt(command, settings)
+    if outcome.status != 0:
+        raise BenchError(f"`{' '.join(command)}` ended with {outcome.status}: {outcome.errors}")
+    return outcome
+
+
+@dataclass(frozen=True)
+class Slope:
+    milliseconds: float
+    bytes_moved: float
+    outputs: Mapping[int, str]  # by rounds
+
+
+def slope(
+    command: Callable[[int], Sequence[str]], short: int, guess: float, seconds: float, repeats: int
+) -> Slope:
+    """What a round adds, from the fastest short run to the fastest that takes `seconds` more.
+
+    `guess` is in milliseconds a round. The extra rounds are a power of two, so that different
+    builds often run the same number and their outputs can be compared.
+    """
+    shorts = [succeed(command(short)) for _ in range(repeats)]
+    first = min(shorts, key=lambda outcome: outcome.seconds)
+    while True:
+        extra = 2 ** max(0, math.ceil(math.log2(seconds * 1000 / guess)))
+        longs = [succeed(command(short + extra))]
+        added = longs[0].seconds - first.seconds
+        if added > seconds * 0.7:
+            break
+        guess = max(added, seconds / 16) * 1000 / extra
+    longs += [succeed(command(short + extra)) for _ in range(repeats - 1)]
+    last = min(longs, key=lambda outcome: outcome.seconds)
+    if any(len({outcome.output for outcome in same}) > 1 for same in (shorts, longs)):
+        raise BenchError(f"`{' '.join(command(short))}` prints different results from run to run")
+    outputs = {short: first.output, short + extra: last.output}
+    moved = (last.bytes_moved - first.bytes_moved) / extra
+    return Slope((last.seconds - first.seconds) * 1000 / extra, moved, outputs)
+
+
+def registers(binary: Path) -> dict[str, int]:
+    """Of each kernel in the device program that Bend keeps beside a binary, behind a hash."""
+    with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
+        cubin.write(Path(f"{binary}.gpu").read_bytes()[8:])
+        cubin.flush()
+        listing = attempt(["cuobjdump", "-res-usage", cubin.name]).output
+    found = re.findall(r"Function (\w+):\s+REG:(\d+)", listing)
+    return {name: int(count) for name, count in sorted(found)}
