@@ -119,7 +119,9 @@ static SteppedLoop* step_by(const Statement* loop, int counter) {
   stepped->step = value_variable(SORT_U32);
   for (int i = 0; i < loop->carried.count; i++) {
     Value* carried = loop->carried.items[i];
-    Value* stride = carried->sort == SORT_U32 || carried->sort == SORT_U64 ? induction_stride(&induction, carried) : NULL;
+    Value* stride = carried->sort == SORT_U32 || carried->sort == SORT_U64
+                        ? induction_stride(&induction, carried)
+                        : NULL;
     Value* way =
         stride ? value_binary(OP_MULTIPLY, value_convert(stepped->step, carried->sort), stride)
                : NULL;

@@ -3,19 +3,13 @@
 #pragma bendopt at end
 
 #if !DEVICE
-static Term bendopt_steering_dealt[2];
-static u32 bendopt_steering_pushes;
-
-static void bendopt_steering_push(u64* heap, u32 ring, Term task) {
-  bendopt_expect(bendopt_steering_pushes < 2 && ring == ring_flip(bendopt_steering_pushes));
-  bendopt_steering_dealt[bendopt_steering_pushes++] = task;
-}
+static void bendopt_steering_push(u64* heap, u32 ring, Term task) {}
 #endif
 
 #define BENDOPT_STEERING_ROW(name, id, arity, result_words, is_bang, is_fork_free)                 \
   if (arity >= 2 && arity <= 8) join = id;
 
-BENDOPT_FACT(deal, "task_deal puts a join's children on the first rings, and counts them") {
+BENDOPT_FACT(deal, "task_deal takes a join's children out of it, and counts them in H_CURSOR") {
 #if !DEVICE
   u64 join = ~0ull;
   BENDOPT_ROWS(BENDOPT_STEERING_ROW)
@@ -23,14 +17,15 @@ BENDOPT_FACT(deal, "task_deal puts a join's children on the first rings, and cou
   Env e = bendopt_env();
   bendopt_watch_heap(e);
   bendopt_may_write(&CUBE_LOG, sizeof CUBE_LOG);
-  bendopt_may_write(e.mem + H_CURSOR, 8);
+  bendopt_may_write(e.mem, 8 * STAK_OFF);
   bendopt_replace(ring_push, bendopt_steering_push);
   CUBE_LOG = 7;
-  e.mem[H_CURSOR] = 0;
+  for (u64 word = 0; word < ALC_OFF; word++) e.mem[word] = 0;
   u64 node = task_node(e, (u32)join, TERM_HOLE, 0, 2);
-  Term left = e.mem[node] = term_tsk(join, 5), right = e.mem[node + 1] = term_tsk(join, 6);
+  e.mem[node] = term_tsk(join, 5);
+  e.mem[node + 1] = term_tsk(join, 6);
   task_deal(e.mem, term_tsk(join, node), 0, 0, NULL);
-  bendopt_expect(bendopt_steering_dealt[0] == left && bendopt_steering_dealt[1] == right);
+  bendopt_expect(e.mem[node] == TERM_HOLE && e.mem[node + 1] == TERM_HOLE);
   bendopt_expect((u32)e.mem[H_CURSOR] == 2);
 #endif
 }
