@@ -3,6 +3,9 @@
 #include "base/arena.h"
 #include "emit/print_loop.h"
 
+// What a loop's fast paths come to in bytes of C, and their share of the input.
+enum { BYTES_A_LOOP = 1500, BYTES_AN_OPERATION = 80, ALLOWED_PERCENT = 12 };
+
 typedef struct {
   LoopPlan** plans;     // by Definition.index
   bool* indexes_arrays; // itself or through helpers that don't loop
@@ -68,6 +71,32 @@ static LoopPlans plans_of(Job* job, bool over_arrays) {
   return understood;
 }
 
-LoopPlans loops_over_arrays(Job* job) { return plans_of(job, true); }
+static void find_inner_loop(Statement* statement, void* found) {
+  *(bool*)found |= statement->kind == STATEMENT_SPIN && statement->callee->loops;
+}
+
+// Innermost loops have the first claim on the allowance.
+LoopPlans loops_over_arrays(Job* job) {
+  LoopPlans all = plans_of(job, true), chosen = {0};
+  int allowance = job_allowance(job, ALLOWED_PERCENT);
+  for (int outer = 0; outer < 2; outer++) {
+    FOR_EACH(plan, all) {
+      bool is_outer = false;
+      block_walk(plan->step, find_inner_loop, &is_outer);
+      if (is_outer != outer) continue;
+      int bytes = BYTES_A_LOOP + BYTES_AN_OPERATION * plan->operations;
+      plan->is_too_dear = bytes > allowance;
+      if (!plan->is_too_dear) allowance -= bytes;
+    }
+  }
+  FOR_EACH(plan, all) {
+    if (!plan->is_too_dear)
+      LIST_PUSH(&chosen, plan);
+    else
+      remark_missed(job, plan->definition, plan->wraps.count,
+                    "loop left alone: more fast paths would slow this program's build too much");
+  }
+  return chosen;
+}
 
 LoopPlans loops_on_device(Job* job) { return plans_of(job, false); }

@@ -27,6 +27,12 @@ void remark_missed(Job* job, const Definition* definition, int count, const char
   va_end(arguments);
 }
 
+int job_allowance(const Job* job, int percent) {
+  enum { SMALLEST_BASIS = 2 << 20 };
+  int basis = job->program->length > SMALLEST_BASIS ? job->program->length : SMALLEST_BASIS;
+  return basis / 100 * percent;
+}
+
 bool job_may_change(const Job* job, const Definition* definition) {
   return !definition->is_runtime && !strings_have(job->request->untouched, definition->name);
 }

@@ -76,6 +76,10 @@ void remark_applied(Job* job, const Definition* definition, int count, const cha
 void remark_missed(Job* job, const Definition* definition, int count, const char* pattern, ...)
     __attribute__((format(printf, 4, 5)));
 
+// How many bytes of host code a family of passes may add: `percent` of the input, which keeps
+// clang's time on a large program in bounds, but always enough for a small one.
+int job_allowance(const Job* job, int percent);
+
 bool job_may_change(const Job* job, const Definition* definition);
 
 // The state called `name`, made on first use. `finish`, which may be NULL, makes its edits after

@@ -53,7 +53,9 @@ LoopPlan* loop_plan_of(Program* program, Definition* definition) {
     if (!is_counted(plan, statement))
       block_walk((Block){.items = &statement, .count = 1}, find_return, &plan->exits_early);
   }
-  block_walk_values(staying_part(plan->loop->body), collect_wrap, &plan->wraps);
+  plan->step = staying_part(plan->loop->body);
+  plan->operations = block_operations(plan->step);
+  block_walk_values(plan->step, collect_wrap, &plan->wraps);
   return plan;
 }
 
@@ -155,8 +157,7 @@ static void add_block_end(LoopPlan* plan, Statement* outer, const Statement* str
 }
 
 static int least_steps(const LoopPlan* plan, Side side) {
-  int operations = 1 + block_operations(staying_part(plan->loop->body));
-  int steps = side == SIDE_DEVICE ? FEWEST_STEPS : LEAST_OPERATIONS / operations;
+  int steps = side == SIDE_DEVICE ? FEWEST_STEPS : LEAST_OPERATIONS / (plan->operations + 1);
   return steps < FEWEST_STEPS ? FEWEST_STEPS : steps > MOST_LEAST_STEPS ? MOST_LEAST_STEPS : steps;
 }
 

@@ -30,14 +30,17 @@ typedef struct {
   LoopFlow* head; // NULL if the loop isn't understood
   const char* why_not;
   Statement* loop;
+  Block step;     // its body, less the arms that leave it
+  int operations; // in that
   Induction induction;
   CountedExits exits;
   bool exits_early; // on something other than a count
   Values wraps;     // the masked indices of the steps that go round again
 
-  Values hoisted;  // invariants to compute in front of the loop
-  Streams streams; // whose masks the stretch does without
-  int block_steps; // on the device, the longest stretch between polls; 0 keeps Bend's poll
+  bool is_too_dear; // for the program's allowance of new code
+  Values hoisted;   // invariants to compute in front of the loop
+  Streams streams;  // whose masks the stretch does without
+  int block_steps;  // on the device, the longest stretch between polls; 0 keeps Bend's poll
 
   LoopVersion* unmasked[SIDE_COUNT]; // read it through loop_plan_unmasked
 } LoopPlan;
