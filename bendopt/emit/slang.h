@@ -13,7 +13,7 @@ typedef struct {
 } SlangParameter;
 
 typedef struct {
-  const char* name; // of the kernel and of its entry point
+  const char* name;                // of the kernel and of its entry point
   LIST(SlangParameter) parameters; // after the heap
 } SlangKernel;
 

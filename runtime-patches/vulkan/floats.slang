@@ -41,14 +41,52 @@ f32 bendopt_pack(u32 sign, u32 digits, i32 exponent) {
   return asfloat(sign | min(bits, BENDOPT_INFINITY));
 }
 
-f32 bendopt_add(f32 a, f32 b) { return a + b; }
-f32 bendopt_subtract(f32 a, f32 b) { return a - b; }
-f32 bendopt_multiply(f32 a, f32 b) { return a * b; }
+// Where the hardware flushes subnormals to zero, numbers below 2^-64 are added and compared at
+// 2^64 times their size, and a product that may have been flushed is worked out in integers.
+bool bendopt_are_tiny(f32 a, f32 b) {
+  return bendopt_mends_subnormals && max(bendopt_magnitude(a), bendopt_magnitude(b)) < 63u << 23;
+}
 
-bool bendopt_equal(f32 a, f32 b) { return a == b; }
+f32 bendopt_enlarge(f32 x) {
+  if (bendopt_magnitude(x) >= 1u << 23) return asfloat(asuint(x) + (64u << 23));
+  return asfloat(bendopt_sign(x) | asuint(f32(bendopt_magnitude(x)) * asfloat(42u << 23)));
+}
+
+f32 bendopt_shrink(f32 x) {
+  if (bendopt_magnitude(x) >= 65u << 23) return asfloat(asuint(x) - (64u << 23));
+  return asfloat(bendopt_sign(x) | u32(bendopt_fabs(x) * asfloat(212u << 23)));
+}
+
+f32 bendopt_add(f32 a, f32 b) {
+  if (bendopt_are_tiny(a, b)) return bendopt_shrink(bendopt_enlarge(a) + bendopt_enlarge(b));
+  return a + b;
+}
+
+f32 bendopt_subtract(f32 a, f32 b) {
+  return bendopt_mends_subnormals ? bendopt_add(a, bendopt_negate(b)) : a - b;
+}
+
+f32 bendopt_multiply(f32 a, f32 b) {
+  f32 product = a * b;
+  if (!bendopt_mends_subnormals || abs(product) > 0.0f) return product;
+  u32 x = bendopt_magnitude(a), y = bendopt_magnitude(b), sign = bendopt_sign(a) ^ bendopt_sign(b);
+  if (min(x, y) == 0 || max(x, y) > BENDOPT_INFINITY) return product;
+  if (max(x, y) == BENDOPT_INFINITY) return asfloat(sign | BENDOPT_INFINITY);
+  BendoptParts left = bendopt_unpack(a), right = bendopt_unpack(b);
+  u64 digits = bendopt_product(left.digits, right.digits << 8);
+  u32 high = u32(digits >> 29), carry = high >> 26;
+  return bendopt_pack(sign, high >> carry | high & 1 | u32(u32(digits) << 3 != 0),
+                      left.exponent + right.exponent + i32(carry));
+}
+
+bool bendopt_less(f32 a, f32 b) {
+  return bendopt_are_tiny(a, b) ? bendopt_enlarge(a) < bendopt_enlarge(b) : a < b;
+}
+bool bendopt_less_equal(f32 a, f32 b) { return bendopt_are_tiny(a, b) ? !bendopt_less(b, a) : a <= b; }
+bool bendopt_equal(f32 a, f32 b) {
+  return bendopt_are_tiny(a, b) ? bendopt_enlarge(a) == bendopt_enlarge(b) : a == b;
+}
 bool bendopt_not_equal(f32 a, f32 b) { return !bendopt_equal(a, b); }
-bool bendopt_less(f32 a, f32 b) { return a < b; }
-bool bendopt_less_equal(f32 a, f32 b) { return a <= b; }
 bool bendopt_greater(f32 a, f32 b) { return bendopt_less(b, a); }
 bool bendopt_greater_equal(f32 a, f32 b) { return bendopt_less_equal(b, a); }
 

@@ -3,7 +3,7 @@
 //
 // Vulkan's own sin may be wrong in its 12th bit, and its pow is undefined below zero. Bend's host
 // computes in double and rounds once to F32. These do the same in wide floats, so they give the
-// same bits on every device, and the host's unless a result is within 2^-48 of a tie.
+// same bits on every device, and the host's unless a result is within 2^-50 of a tie.
 
 BendoptWide bendopt_one() { return {1ull << 63, 0, false}; }
 BendoptWide bendopt_half_pi() { return {0xC90FDAA22168C235ull, 0, false}; }

@@ -16,6 +16,7 @@ typealias f32 = float;
 // The host sets these for each pipeline (pipelines.h).
 [vk::constant_id(0)] const u32 bendopt_group_size = 128;
 [vk::constant_id(1)] const bool bendopt_checks_loops = false;
+[vk::constant_id(2)] const bool bendopt_mends_subnormals = false;
 
 struct BendoptArguments {
   u64 tables;

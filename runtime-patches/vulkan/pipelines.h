@@ -68,6 +68,12 @@ static u32 bendopt_float_modes(u32* modes) {
   return count;
 }
 
+static bool bendopt_mends_subnormals(void) {
+  const char* wanted = getenv("BEND_VK_SUBNORMALS");
+  return !bendopt_device.properties_12.shaderDenormPreserveFloat32 &&
+         !(wanted && strcmp(wanted, "flush") == 0);
+}
+
 static u32* bendopt_append(u32* end, const u32* words, u32 count) {
   return (u32*)memcpy(end, words, count * sizeof(u32)) + count;
 }
@@ -115,8 +121,9 @@ static VkPipeline bendopt_pipeline_compile(const bendopt_Entry* entry, u32 threa
       threads > limits->maxComputeWorkGroupSize[0])
     err_fail(bendopt_vulkan_say("the Vulkan device %s lacks groups of %u threads",
                                 bendopt_device.properties.deviceName, threads));
-  u32 constants[] = {threads, bendopt_device.is_software}; // by constant_id, in memory.slang
-  VkSpecializationMapEntry places[] = {{0, 0, 4}, {1, 4, 4}};
+  // By constant_id, in memory.slang.
+  u32 constants[] = {threads, bendopt_device.is_software, bendopt_mends_subnormals()};
+  VkSpecializationMapEntry places[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
   VkSpecializationInfo values = {sizeof places / sizeof *places, places, sizeof constants,
                                  constants};
   VkComputePipelineCreateInfo description = {
@@ -163,8 +170,8 @@ static void bendopt_dispatch(bendopt_Kernel* kernel, u32 groups, u32 threads,
                                 bendopt_device.properties.deviceName, groups));
   bendopt_PushConstants constants = {bendopt_pipelines.tables};
   for (u32 i = 0; i < entry->parameter_count; i++)
-    memcpy(constants.arguments + entry->parameters[i].offset,
-           arguments[i], entry->parameters[i].size);
+    memcpy(constants.arguments + entry->parameters[i].offset, arguments[i],
+           entry->parameters[i].size);
   VkPipeline pipeline = bendopt_pipeline_for(entry, threads);
   VkCommandBuffer commands = bendopt_commands_next();
   bendopt_vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);

@@ -27,14 +27,14 @@ BendoptWide bendopt_widen(f32 x) {
   return {u64(parts.digits) << 40, parts.exponent, bendopt_sign(x) != 0};
 }
 
-// The last 16 digits are noise. Rounding them off first puts an exact tie, such as 4097^2, back
+// The last 14 digits are noise. Rounding them off first puts an exact tie, such as 4097^2, back
 // on the tie.
 f32 bendopt_narrow(BendoptWide x) {
   u32 sign = x.is_negative ? BENDOPT_SIGN : 0;
   if (x.digits == 0) return asfloat(sign);
-  u64 digits = (x.digits >> 16) + (x.digits >> 15 & 1);
-  if (digits >> 48 != 0) return bendopt_pack(sign, 1u << 25, x.exponent + 1);
-  return bendopt_pack(sign, u32(digits >> 22) | u32(u32(digits) << 10 != 0), x.exponent);
+  u64 digits = (x.digits >> 14) + (x.digits >> 13 & 1);
+  if (digits >> 50 != 0) return bendopt_pack(sign, 1u << 25, x.exponent + 1);
+  return bendopt_pack(sign, u32(digits >> 24) | u32(u32(digits) << 8 != 0), x.exponent);
 }
 
 BendoptWide bendopt_scaled(BendoptWide x, i32 power) {
