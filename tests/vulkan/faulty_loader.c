@@ -1,0 +1,63 @@
+// A libvulkan.so.1 that passes everything to the real one, named by REAL_LOADER, but for the one
+// fault that FAULT names: no_int64, no_addresses, old_device, no_memory, lost or gpu.
+// `gpu` is no fault: the software device claims to be a discrete one.
+#define VK_NO_PROTOTYPES
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <vulkan/vulkan_core.h>
+
+static PFN_vkGetInstanceProcAddr find_real;
+static VkInstance the_instance;
+
+#define REAL(name) ((PFN_##name)find_real(the_instance, #name))
+
+static bool is_fault(const char* name) {
+  const char* fault = getenv("FAULT");
+  return fault && strcmp(fault, name) == 0;
+}
+
+static void get_features(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* features) {
+  REAL(vkGetPhysicalDeviceFeatures2)(device, features);
+  if (is_fault("no_int64")) features->features.shaderInt64 = VK_FALSE;
+  if (is_fault("no_addresses"))
+    ((VkPhysicalDeviceVulkan12Features*)features->pNext)->bufferDeviceAddress = VK_FALSE;
+}
+
+static void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
+  REAL(vkGetPhysicalDeviceProperties)(device, properties);
+  if (is_fault("old_device")) properties->apiVersion = VK_API_VERSION_1_1;
+  if (is_fault("gpu")) properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+}
+
+static void get_more_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* properties) {
+  REAL(vkGetPhysicalDeviceProperties2)(device, properties);
+  get_properties(device, &properties->properties);
+}
+
+static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* request,
+                         const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+  if (is_fault("no_memory") && request->allocationSize > 1U << 28)
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  return REAL(vkAllocateMemory)(device, request, allocator, memory);
+}
+
+static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  return is_fault("lost") ? VK_ERROR_DEVICE_LOST : REAL(vkQueueSubmit)(queue, count, work, fence);
+}
+
+PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char* name) {
+  if (!find_real) {
+    void* real = dlopen(getenv("REAL_LOADER"), RTLD_NOW | RTLD_DEEPBIND);
+    find_real = (PFN_vkGetInstanceProcAddr)dlsym(real, "vkGetInstanceProcAddr");
+  }
+  if (instance) the_instance = instance;
+  if (strcmp(name, "vkGetPhysicalDeviceFeatures2") == 0) return (PFN_vkVoidFunction)get_features;
+  if (strcmp(name, "vkGetPhysicalDeviceProperties") == 0) return (PFN_vkVoidFunction)get_properties;
+  if (strcmp(name, "vkGetPhysicalDeviceProperties2") == 0)
+    return (PFN_vkVoidFunction)get_more_properties;
+  if (strcmp(name, "vkAllocateMemory") == 0) return (PFN_vkVoidFunction)allocate;
+  if (strcmp(name, "vkQueueSubmit") == 0) return (PFN_vkVoidFunction)submit;
+  return find_real(instance, name);
+}
