@@ -11,12 +11,16 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import gpu_plan as plan
 from gpu_plan import Build, Check, Manifest
-from harness import FIXTURES, LIBRARIES, Bench, BenchError, run
+from harness import CLANG, FIXTURES, LIBRARIES, Bench, BenchError, run
 from run import labelled_compilers
+
+TIMED_LEVEL = "-O3"
+CHECKED_LEVEL = "-O0"  # of the host's code only: it builds four times as fast
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -32,14 +36,24 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def digest_of(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+def digest_of(*paths: Path) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 
 def arguments_for(source: Path) -> Sequence[str]:
     if "import ./trials.bend" in source.read_text() and source.stem not in plan.ARGUMENTS:
         return plan.TRIAL_ARGUMENTS
     return plan.ARGUMENTS.get(source.stem, plan.USUAL_ARGUMENTS)
+
+
+def toolkit_flags() -> list[str]:
+    """The rest of Bend's CUDA build line. The stub stands in for a driver that may not be here."""
+    nvcc = shutil.which("nvcc")
+    if not nvcc:
+        raise BenchError("no nvcc on PATH")
+    toolkit = Path(nvcc).resolve().parent.parent
+    folders = [f"-I{toolkit}/include", f"-L{toolkit}/lib64", f"-L{toolkit}/lib64/stubs"]
+    return ["-DBEND_CUDA=1", *folders, "-lcuda", "-lnvrtc"]
 
 
 class Builder:
@@ -50,94 +64,106 @@ class Builder:
         self.bench = bench
         self.folder = folder
         self.manifest = manifest
+        self.optimized = bench.folder / "optimized.c"
+        self.libraries = {"cpu": [], "cuda": toolkit_flags(), "vulkan": ["-ldl"]}
 
-    def optimize(self, emitted: Path, flags: Sequence[str]) -> tuple[Path, set[str]]:
-        """The optimized file, and the passes that changed it."""
-        source, report = self.bench.folder / "optimized.c", self.bench.folder / "report.json"
-        run([self.bench.bendopt, emitted, "-o", source, f"--report={report}", *flags])
+    def emitted(self, program: str | Path) -> Path:
+        source = program if isinstance(program, Path) else FIXTURES / f"programs/{program}.bend"
+        imports = re.findall(r"(?m)^import (\./\S+)", source.read_text())
+        digest = digest_of(source, *(source.parent / name for name in imports))
+        path = self.bench.folder / f"{source.stem}-{digest}.c"
+        if not path.exists():
+            self.bench.emitted(source).replace(path)
+        return path
+
+    def optimize(self, emitted: Path, target: str, passes: str) -> set[str]:
+        """Writes self.optimized, and returns the passes that changed it."""
+        report = self.bench.folder / "report.json"
+        flags = [f"--target={target}", f"--report={report}"]
+        flags += [f"--passes={passes}"] if passes else []
+        run([self.bench.bendopt, emitted, "-o", self.optimized, *flags])
         results = json.loads(report.read_text())["passes"]
-        return source, {result["name"] for result in results if result["applied"]}
+        applied = {result["name"] for result in results if result["applied"]}
+        if target != "cpu" and plan.BASELINE not in applied:
+            raise BenchError(f"{emitted}: device-heap did not apply")
+        return applied
 
-    def add(self, program: str, variant: str, emitted: Path, *flags: str) -> Build:
-        source, _ = self.optimize(emitted, flags)
-        binary = self.folder / f"{program}-{digest_of(source)}"
+    def link(self, program: str, variant: str, target: str, level: str) -> Build:
+        binary = self.folder / f"{program}{level}-{digest_of(self.optimized)}"
         if not binary.exists():
             print(f"{self.label}: {program}, {variant}", flush=True)
-            run([self.bench.bendopt, emitted, "-o", binary, *flags])
-            run(["strip", binary])
-        takes_rts = b'"+RTS"' in emitted.read_bytes()
+            libraries = [*LIBRARIES, *self.libraries[target]]
+            run([*CLANG, level, "-s", self.optimized, "-o", binary, *libraries])
+        takes_rts = b'"+RTS"' in self.optimized.read_bytes()
         self.manifest.builds.append(Build(self.label, program, variant, binary.name, takes_rts))
         return self.manifest.builds[-1]
 
-    def add_cuda(self, program: str, variant: str, emitted: Path, passes: str = "") -> Build:
-        chosen = [f"--passes={passes}"] if passes else []
-        return self.add(program, variant, emitted, "--target=cuda", *chosen)
+    def add(self, program: str, variant: str, emitted: Path, target: str, passes: str = "") -> None:
+        self.optimize(emitted, target, passes)
+        self.link(program, variant, target, TIMED_LEVEL)
 
     def add_columns(self, workload: str) -> None:
-        emitted = self.bench.emitted(workload)
-        passes = plan.COLUMNS[plan.BASELINE]
-        last = self.add_cuda(workload, plan.BASELINE, emitted, passes)
-        for column, added in list(plan.COLUMNS.items())[1:]:
-            passes += f",{added}"
-            _, applied = self.optimize(emitted, ["--target=cuda", f"--passes={passes}"])
-            if column == plan.FULL:
-                last = self.add_cuda(workload, column, emitted)
-            elif applied & set(added.split(",")):
-                last = self.add_cuda(workload, column, emitted, passes)
+        passes: list[str] = []
+        for column, added in plan.COLUMNS.items():
+            passes += added.split(",")
+            chosen = "" if column == plan.FULL else ",".join(passes)
+            applied = self.optimize(self.emitted(workload), "cuda", chosen)
+            if column == plan.FULL or applied & set(added.split(",")):
+                self.link(workload, column, "cuda", TIMED_LEVEL)
             else:
-                same = Build(self.label, workload, column, last.file, last.takes_rts)
-                self.manifest.builds.append(same)
+                self.manifest.builds.append(replace(self.manifest.builds[-1], variant=column))
 
     def add_polls(self) -> None:
         workload = plan.POLLED_ROW.workload
-        emitted = self.bench.emitted(workload)
-        self.add_cuda(workload, plan.BATCHED, emitted, plan.BATCHED)
+        emitted = self.emitted(workload)
+        self.add(workload, plan.BATCHED, emitted, "cuda", plan.BATCHED)
         text, count = re.subn(r"(?m)^(#define err_spun\(.*?\)).*", r"\1 false", emitted.read_text())
         if count != 1:
             raise BenchError(f"{emitted}: cannot take the poll out")
         unpolled = emitted.with_name("unpolled.c")
         unpolled.write_text(text)
-        self.add_cuda(workload, plan.UNPOLLED, unpolled, plan.BASELINE)
+        self.add(workload, plan.UNPOLLED, unpolled, "cuda", plan.BASELINE)
 
     def add_workloads(self, with_vulkan: bool) -> None:
         for workload in plan.WORKLOADS:
             self.add_columns(workload)
             if with_vulkan:
-                self.add(workload, plan.VULKAN, self.bench.emitted(workload), "--target=vulkan")
+                self.add(workload, plan.VULKAN, self.emitted(workload), "vulkan")
             if workload.startswith("tree_"):
-                self.add(workload, plan.CPU, self.bench.emitted(workload))
+                self.add(workload, plan.CPU, self.emitted(workload), "cpu")
         self.add_polls()
 
     def has_bangs(self, source: Path) -> bool:
-        text = self.bench.emitted(source).read_text()
-        return not re.search(r"(?m)^#define BANGS\s+0$", text)
+        if not re.search(r"(?m)^def main\b", source.read_text()):
+            return False
+        return not re.search(r"(?m)^#define BANGS\s+0$", self.emitted(source).read_text())
 
     def cpu_result(self, emitted: Path, arguments: str) -> tuple[int, str, str]:
-        binary = self.bench.folder / f"original-{digest_of(emitted)}"
+        binary = emitted.with_suffix("")
         kept = binary.with_name(f"{binary.name}-{arguments.replace(' ', '-')}.json")
         if not binary.exists():
-            run(["clang-19", "-std=c11", "-O1", emitted, "-o", binary, *LIBRARIES])
+            run([*CLANG, CHECKED_LEVEL, emitted, "-o", binary, *LIBRARIES])
         if not kept.exists():
             command = [str(binary), *arguments.split()]
-            done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
             kept.write_text(json.dumps([done.returncode, done.stdout, done.stderr]))
         status, output, errors = json.loads(kept.read_text())
         return status, output, errors
 
     def add_checks(self, name: str, source: Path, runs: Sequence[str]) -> None:
-        if "def main" not in source.read_text() or not self.has_bangs(source):
+        if not self.has_bangs(source):
             return
-        emitted = self.bench.emitted(source)
-        self.add_cuda(name, plan.DEFAULT, emitted)
+        self.optimize(self.emitted(source), "cuda", "")
+        self.link(name, plan.DEFAULT, "cuda", CHECKED_LEVEL)
         for arguments in runs:
-            result = self.cpu_result(emitted, arguments)
+            result = self.cpu_result(self.emitted(source), arguments)
             self.manifest.checks.append(Check(self.label, name, arguments, *result))
 
     def add_timed(self, source: Path) -> None:
         if self.has_bangs(source):
             name = f"{source.parent.name}.{source.stem}"
-            self.add_cuda(name, plan.LANES, self.bench.emitted(source), plan.LANES)
-            self.add_cuda(name, plan.DEFAULT, self.bench.emitted(source))
+            self.add(name, plan.LANES, self.emitted(source), "cuda", plan.LANES)
+            self.add(name, plan.DEFAULT, self.emitted(source), "cuda")
             self.manifest.timed_programs.append(name)
 
 
@@ -171,8 +197,8 @@ def main() -> None:
     build_twins(folder, options.arch)
     wanted = {build.file for build in manifest.builds}
     for path in folder.iterdir():
-        if path.stem not in wanted and path.name not in wanted and "twin-" not in path.name:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if path.name.removesuffix(".gpu") not in wanted and not path.name.startswith("twin-"):
+            path.unlink()
     manifest.save(folder)
 
 

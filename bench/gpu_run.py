@@ -11,6 +11,7 @@ import statistics
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -201,7 +202,7 @@ class Session:
 
     def with_lanes(self, build: Build, lanes: int) -> Build:
         """A copy with a device program of its own."""
-        copy = Build(**{**vars(build), "file": f"{build.file}.{lanes}"})
+        copy = replace(build, file=f"{build.file}.{lanes}")
         shutil.copy(self.folder / build.file, self.folder / copy.file)
         succeed(copy.command(self.folder, "--gpu-build", ""), {"BENDOPT_GPU_LANES": str(lanes)})
         return copy

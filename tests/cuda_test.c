@@ -77,8 +77,9 @@ Test(cuda, a_program_built_ahead_of_time_needs_no_driver) {
     cr_expect_eq(test_shell("head -c 12 '%s.gpu' | grep -qa ELF", binary).status, 0);
     const char* libraries = test_run_ok(WORDS("ldd", binary)).out;
     cr_expect(!strstr(libraries, "libcuda") && !strstr(libraries, "libnvrtc"), "%s", libraries);
-    TestOutcome outcome = test_run_with(test_command(form, binary, NO_WORDS, "6 3"),
-                                        (TestSetting){.environment = WORDS("CUDA_VISIBLE_DEVICES=")});
+    TestOutcome outcome =
+        test_run_with(test_command(form, binary, NO_WORDS, "6 3"),
+                      (TestSetting){.environment = WORDS("CUDA_VISIBLE_DEVICES=")});
     cr_expect(string_is(outcome.out, EMPTY_BANG_HASH) && !*outcome.err, "%s", outcome.err);
   }
 }
@@ -109,7 +110,7 @@ Test(cuda, registers_are_reported_for_each_kernel) {
   cr_expect(strstr(error, "\"missing\" is undefined"), "%s", error);
 }
 
-static void expect_nvrtc_to_compile(TestForm form, const char* toolkit) {
+static void expect_nvrtc_to_compile(TestForm form, const char* toolkit, Strings options) {
   TestOptimized optimized = test_optimize_with(form.path, WORDS("--target=cuda"));
   if (!test_applied(optimized, "device-heap")) {
     cr_expect_eq(test_missed(optimized, "device-heap"), 0, "%s", optimized.remarks);
@@ -119,17 +120,20 @@ static void expect_nvrtc_to_compile(TestForm form, const char* toolkit) {
   const char* proof = test_cache_path(string_format("%s\n%s", toolkit, source), "compiles");
   if (test_exists(proof)) return;
   const char* error = NULL;
-  CudaKernels kernels = cuda_kernels(source, NULL, &error);
-  cr_expect_gt(kernels.count, 0, "%s: %.2000s", form.label, error);
-  if (kernels.count > 0) test_keep(test_temporary("compiles", ""), proof);
+  const char* log = cuda_compile(source, NULL, options, &error);
+  cr_expect(log, "%s: %.2000s", form.label, error);
+  if (log) test_keep(test_temporary("compiles", ""), proof);
 }
 
 Test(cuda, nvrtc_compiles_every_fixture) {
   const char* toolkit = real_toolkit();
+  const char* error = NULL;
+  Strings options = WORDS("--Ofast-compile=max"); // NVRTC has it from 12.9
+  if (!cuda_compile("", NULL, options, &error)) options = NO_WORDS;
   Strings parts = test_glob("fixtures/emitted/*.named");
   cr_assert_gt(parts.count, 10);
   FOR_EACH(part, parts) {
     TestForms forms = test_forms(path_stem(part));
-    FOR_EACH(form, forms) expect_nvrtc_to_compile(form, toolkit);
+    FOR_EACH(form, forms) expect_nvrtc_to_compile(form, toolkit, options);
   }
 }

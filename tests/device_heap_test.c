@@ -114,6 +114,17 @@ Test(device_heap, the_span_fits_free_memory_and_follows_the_flag) {
   }
 }
 
+Test(device_heap, a_full_card_is_not_used) {
+  TestForms forms = test_forms("empty_bang");
+  Strings full = WORDS("MOCK_CUDA_TAKEN_MEGABYTES=1800");
+  FOR_EACH(form, forms) {
+    const char* binary = built(form);
+    TestMockRun run = test_mock_run(form, binary, NO_WORDS, "6 3", full);
+    cr_expect(string_is(run.outcome.out, "280030169\n") && !*run.log, "%s", run.outcome.err);
+    cr_expect_eq(test_mock_run(form, binary, WORDS("--gpu", "on"), "6 3", full).outcome.status, 1);
+  }
+}
+
 Test(device_heap, a_cpu_build_is_unchanged) {
   cr_expect(test_applied(test_compare(test_form("stencil"), "device-heap,lanes", WORDS("6 3")),
                          "device-heap"));

@@ -61,6 +61,8 @@ Test(lanes, a_large_card_gets_a_wide_grid_if_it_has_the_memory) {
     const char* binary = built(form, "device-heap,lanes");
     expect_groups(form, binary, WORDS(large, "MOCK_CUDA_MEGABYTES=16384"), 256);
     expect_groups(form, binary, WORDS(large, "MOCK_CUDA_MEGABYTES=8192"), 128);
+    Strings busy = WORDS(large, "MOCK_CUDA_MEGABYTES=16384", "MOCK_CUDA_TAKEN_MEGABYTES=15000");
+    expect_groups(form, binary, busy, 128);
   }
 }
 

@@ -82,10 +82,7 @@ typedef struct {
   int (*destroy)(void** program);
 } Nvrtc;
 
-static const char* nvrtc_open(Nvrtc* nvrtc) {
-  const char* error = NULL;
-  const char* toolkit = cuda_toolkit(&error);
-  if (!toolkit) return error;
+static const char* nvrtc_open(Nvrtc* nvrtc, const char* toolkit) {
   const char* path = path_join(toolkit, "lib64/libnvrtc.so");
   void* library =
       dlopen(file_exists(path) ? path : path_join(toolkit, "lib/libnvrtc.so"), RTLD_NOW);
@@ -125,32 +122,33 @@ static CudaKernels kernels_in_log(const char* log) {
   return kernels;
 }
 
-CudaKernels cuda_kernels(const char* source, const char* arch, const char** error) {
+const char* cuda_compile(const char* source, const char* arch, Strings options,
+                         const char** error) {
   Nvrtc nvrtc = {0};
   void* program = NULL;
-  const char* failure = nvrtc_open(&nvrtc);
-  if (!failure && nvrtc.create(&program, source, "bend.cu", 0, NULL, NULL) != 0)
-    failure = "NVRTC cannot take the device program";
-  if (failure) {
-    *error = failure;
-    return (CudaKernels){0};
+  const char* toolkit = cuda_toolkit(error);
+  if (!toolkit) return NULL;
+  const char* failure = nvrtc_open(&nvrtc, toolkit);
+  if (failure || !nvrtc.create || nvrtc.create(&program, source, "bend.cu", 0, NULL, NULL) != 0) {
+    *error = failure ? failure : "NVRTC cannot take the device program";
+    return NULL;
   }
-  const char* options[] = {string_format("--gpu-architecture=%s", arch ? arch : "sm_90"),
-                           "-DCUBE_LOG=7",
-                           "--fmad=false",
-                           "-default-device",
-                           "--disable-warnings",
-                           "--ptxas-options=-v"};
-  int status = nvrtc.compile(program, COUNT_OF(options), options);
+  Strings all = ARGUMENTS(string_format("--gpu-architecture=%s", arch ? arch : "sm_90"),
+                          "-DCUBE_LOG=7", "--fmad=false", "-default-device", "--disable-warnings");
+  process_add_arguments(&all, options);
+  int status = nvrtc.compile(program, all.count, all.items);
   size_t size = 0;
   nvrtc.log_size(program, &size);
   char* log = arena_alloc(size + 1);
   nvrtc.log(program, log);
   nvrtc.destroy(&program);
-  CudaKernels kernels = status == 0 ? kernels_in_log(log) : (CudaKernels){0};
-  if (status != 0)
-    *error = string_format("NVRTC cannot compile the device program:\n%s", log);
-  else if (kernels.count == 0)
-    *error = "NVRTC reported no kernel";
+  if (status != 0) *error = string_format("NVRTC cannot compile the device program:\n%s", log);
+  return status == 0 ? log : NULL;
+}
+
+CudaKernels cuda_kernels(const char* source, const char* arch, const char** error) {
+  const char* log = cuda_compile(source, arch, ARGUMENTS("--ptxas-options=-v"), error);
+  CudaKernels kernels = log ? kernels_in_log(log) : (CudaKernels){0};
+  if (log && kernels.count == 0) *error = "NVRTC reported no kernel";
   return kernels;
 }

@@ -25,5 +25,9 @@ typedef struct {
 typedef LIST(CudaKernel) CudaKernels;
 
 // Compiles the device view of `source` with NVRTC, as the program would, for `arch` (NULL means
-// sm_90). Empty, with the cause in `error`, if there is no toolkit or the compile fails.
+// sm_90) and with `options` added. Returns NVRTC's log; or NULL, with the cause in `error`, if
+// there is no toolkit or the compile fails.
+const char* cuda_compile(const char* source, const char* arch, Strings options, const char** error);
+
+// What such a compile makes of each kernel. Empty on failure.
 CudaKernels cuda_kernels(const char* source, const char* arch, const char** error);

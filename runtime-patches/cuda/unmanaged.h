@@ -5,6 +5,7 @@
 #if BENDOPT_GPU_CUDA
 
 #define BENDOPT_SPARE_BYTES (512ull << 20) // for kernels' code, stacks and scratch memory
+#define BENDOPT_LEAST_HEAP_WORDS (4ull << 20)
 
 static inline CUresult bendopt_cuDeviceGetAttribute(int* value, CUdevice_attribute attribute,
                                                     CUdevice device) {
@@ -22,6 +23,16 @@ static inline CUresult bendopt_cuDeviceTotalMem(size_t* bytes, CUdevice device) 
   size_t spare = BENDOPT_SPARE_BYTES + available / 16;
   *bytes = available > 2 * spare ? available - spare : available - available / 4;
   return result;
+}
+
+// Bend's probe ends with this call. A card too full for the least span is not a usable one.
+static inline CUresult bendopt_cuCtxSetCurrent(CUcontext context) {
+  size_t span = 0;
+  CUresult result = cuCtxSetCurrent(context);
+  if (result != CUDA_SUCCESS || bendopt_mirror.bytes != 0) return result;
+  result = bendopt_cuDeviceTotalMem(&span, 0);
+  bool is_full = span / sizeof(u64) < HEAP_OFF + BENDOPT_LEAST_HEAP_WORDS;
+  return result == CUDA_SUCCESS && is_full ? CUDA_ERROR_OUT_OF_MEMORY : result;
 }
 
 static inline CUresult bendopt_cuMemAllocManaged(CUdeviceptr* address, size_t bytes,
@@ -99,6 +110,7 @@ static inline CUresult bendopt_cuCtxSynchronize(void) {
 }
 
 // cuda.h defines some of these as macros already.
+#undef cuCtxSetCurrent
 #undef cuCtxSynchronize
 #undef cuDeviceGetAttribute
 #undef cuDeviceTotalMem
@@ -110,6 +122,7 @@ static inline CUresult bendopt_cuCtxSynchronize(void) {
 #undef cuMemPrefetchAsync
 #undef cuMemsetD8
 #undef cuModuleGetFunction
+#define cuCtxSetCurrent bendopt_cuCtxSetCurrent
 #define cuCtxSynchronize bendopt_cuCtxSynchronize
 #define cuDeviceGetAttribute bendopt_cuDeviceGetAttribute
 #define cuDeviceTotalMem bendopt_cuDeviceTotalMem

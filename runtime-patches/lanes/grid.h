@@ -34,7 +34,9 @@ static u32 bendopt_lanes_for_card(void) {
 #ifdef BENDOPT_NARROW_LOG
   size_t available = 0, total = 0;
   cuMemGetInfo(&available, &total);
-  while (bendopt_lanes_margin(log) > total / BENDOPT_WIDE_MEMORY_SHARE) log--;
+  while (bendopt_lanes_margin(log) > total / BENDOPT_WIDE_MEMORY_SHARE ||
+         bendopt_lanes_margin(log) > available / 4)
+    log--;
 #endif
   return log;
 }

@@ -62,9 +62,7 @@ static long setting(const char* name, long otherwise) {
 
 static size_t total_bytes(void) { return (size_t)setting("MOCK_CUDA_MEGABYTES", 2048) << 20; }
 
-static void* pointer(CUdeviceptr address) {
-  return (void*)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
+static void* pointer(CUdeviceptr address) { return (void*)(uintptr_t)address; }
 
 __attribute__((format(printf, 1, 2))) static void record(const char* pattern, ...) {
   static int log = -1;

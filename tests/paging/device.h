@@ -29,9 +29,7 @@ static _Noreturn void err_fail(const char* message) {
 
 static u64 copies; // uploads and downloads
 
-static u64* words_at(u64 address) {
-  return (u64*)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
+static u64* words_at(u64 address) { return (u64*)(uintptr_t)address; }
 
 static u64 bendopt_gpu_allocate(u64 bytes) {
   void* memory = malloc(bytes);

@@ -13,10 +13,10 @@ const char* test_mock_toolkit(void) {
 
 const char* test_mock_build(const char* path) {
   const char* toolkit = test_mock_toolkit();
-  const char* built = test_build(path, WORDS("-O1", "-DBEND_CUDA=1", "-I",
-                                             string_format("%s/include", toolkit), "-L",
-                                             string_format("%s/lib64", toolkit), "-lcuda", "-lnvrtc",
-                                             string_format("-Wl,-rpath,%s/lib64", toolkit)));
+  const char* built =
+      test_build(path, WORDS("-O1", "-DBEND_CUDA=1", "-I", string_format("%s/include", toolkit),
+                             "-L", string_format("%s/lib64", toolkit), "-lcuda", "-lnvrtc",
+                             string_format("-Wl,-rpath,%s/lib64", toolkit)));
   const char* binary = string_format("%s/program", test_folder());
   const char* device_program = string_format("%s.gpu", binary);
   const char* key = string_format("%s\n%s\n%s", built, test_read("tests/mock-cuda/nvrtc.c"),
