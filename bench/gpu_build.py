@@ -174,6 +174,12 @@ def build_twins(folder: Path, arch: str) -> None:
             run(["nvcc", "-O3", "--fmad=false", f"-arch={arch}", source, "-o", twin])
 
 
+def name_of(compiler: str) -> str:
+    """For the folder that keeps what it emitted."""
+    path = Path(shutil.which(compiler) or compiler).resolve()
+    return hashlib.sha256(f"{path} {path.stat().st_mtime}".encode()).hexdigest()[:12]
+
+
 def programs_in(folder: Path | None) -> list[Path]:
     return sorted(folder.glob("*.bend")) if folder else []
 
@@ -185,7 +191,7 @@ def main() -> None:
     manifest = Manifest()
     for index, (label, compiler) in enumerate(labelled_compilers(options.labels).items()):
         manifest.compilers.append(label)
-        bench = Bench(compiler, options.bendopt, options.folder / str(index), 1, "wall")
+        bench = Bench(compiler, options.bendopt, options.folder / name_of(compiler), 1, "wall")
         builder = Builder(label, bench, folder, manifest)
         builder.add_workloads(not options.no_vulkan)
         for source in programs_in(None if options.no_checks else FIXTURES / "programs"):
