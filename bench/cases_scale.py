@@ -80,7 +80,9 @@ def against_clang(bench: Bench) -> Iterator[Figure]:
 def growth(bench: Bench) -> Iterator[Figure]:
     (small, first), (large, second) = optimize(bench, 3), optimize(bench, 30)
     name, times = f"{size(small):.1f} to {size(large):.1f} MB", size(large) / size(small)
-    yield Figure(name, "growth of time a byte", second.cpu_seconds / first.cpu_seconds / times, 1.25)
+    yield Figure(
+        name, "growth of time a byte", second.cpu_seconds / first.cpu_seconds / times, 1.25
+    )
     yield Figure(name, "growth of memory a byte", second.megabytes / first.megabytes / times, 1.25)
 
 
