@@ -238,15 +238,15 @@ static Block without_lent_counts(const ForkTree* tree, Block block, Map* replace
 // Gives a part its final form. `references[i]` is how many of parameter i it uses up.
 static void finish_part(ForkTree* tree, Flow* part, unsigned* effects, const int* references) {
   Map replacements = {0};
-  Values parameters = {0};
-  for (int i = 0; i < part->parameters.count; i++) {
-    int own = i - tree->parameters.count;
-    Value* fixed = own >= 0 ? tree->fixed_results.items[own % tree->result_count] : NULL;
-    if (fixed)
-      map_put_at(&replacements, part->parameters.items[i],
-                 value_convert(fixed, part->parameters.items[i]->sort));
-    else
-      LIST_PUSH(&parameters, part->parameters.items[i]);
+  Values parameters = values_of(tree->parameters.count, tree->parameters.items);
+  for (int next = parameters.count; next < part->parameters.count;) {
+    FOR_EACH(fixed, tree->fixed_results) {
+      Value* result = part->parameters.items[next++];
+      if (fixed)
+        map_put_at(&replacements, result, value_convert(fixed, result->sort));
+      else
+        LIST_PUSH(&parameters, result);
+    }
   }
   Block body = {0};
   for (int i = 0; i < tree->parameters.count; i++)
