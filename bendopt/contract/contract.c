@@ -70,7 +70,7 @@ const char* contract_failure(Contract* contract, const char* name) {
   const char* verdict = map_get(&contract->verdicts, name);
   if (!verdict) {
     Entry* entry = find_entry(contract->entries, name);
-    verdict = entry ? check(contract, entry) : HOLDS;
+    verdict = entry ? check(contract, entry) : "there is no such entry, which is a bug in bendopt";
     map_put(&contract->verdicts, name, (void*)verdict);
   }
   return verdict == HOLDS ? NULL : verdict;

@@ -106,17 +106,9 @@ static const char* segment_code(const Program* program, const Definition* segmen
   return text_string(&text);
 }
 
-// glibc's <math.h> is most of a parse's time, and no fact should need it. One that does is parsed
-// again by itself, as any failing entry is.
-static Insertion without_math(const Program* program) {
-  int after_byte_order_mark = string_starts(program->text, "\xEF\xBB\xBF") ? 3 : 0;
-  return (Insertion){after_byte_order_mark, "#define _MATH_H"};
-}
-
 Probes probes_parse(Program* program, ViewKind kind, Entries entries) {
   const Definition* segment = borrow_segment(program);
   Insertions probes = {0};
-  if (entries.count > 1) LIST_PUSH(&probes, without_math(program));
   LIST_PUSH(&probes,
             (Insertion){program->before_spins, spins_code(program, segment, kind, entries)});
   FOR_EACH(definition, program->definitions) {

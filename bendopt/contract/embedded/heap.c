@@ -3,13 +3,9 @@
 
 #define BENDOPT_HEAP_COUNT_BITS 0xFFFFFFu
 
-BENDOPT_FACT(layout, "a term is a tag, an id and a location") {
+BENDOPT_FACT(layout, "an array's handle is a tag, a class and a location") {
   u64 id = bendopt_any() & 0xFFFF, location = bendopt_any() & BENDOPT_LOCATION_BITS;
   u64 rest = id << 40 | location;
-  bendopt_expect(term_pak(id, location) == (TAG_PAK << 56 | rest));
-  bendopt_expect(term_ctr(id, location) == (TAG_CTR << 56 | rest));
-  bendopt_expect(term_clo(id, location) == (TAG_CLO << 56 | rest));
-  bendopt_expect(term_tsk(id, location) == (TAG_TSK << 56 | rest));
   bendopt_expect(term_blk(0, (u32)id, location) == (TAG_BUF << 56 | rest));
   bendopt_expect(term_blk(1, (u32)id, location) == (TAG_ARR << 56 | rest));
   bendopt_expect(RFC_BIT == BENDOPT_SHARED_BIT && LOC_MASK == BENDOPT_LOCATION_BITS);
@@ -28,12 +24,6 @@ BENDOPT_FACT(peek, "a shared term points at a cell with its location above its c
   bendopt_expect(term_rfc(term) == term >> 63);
   bendopt_expect(term_peek(heap, term) ==
                  (term >> 63 ? heap[term_loc(term)] >> 24 : term_loc(term)));
-}
-
-BENDOPT_FACT(classes, "cls_fit is the least class whose 2^class words are enough") {
-  u32 words = (u32)bendopt_any();
-  u64 size = 1ull << cls_fit(words);
-  bendopt_expect(size >= words && (size == 1 || size / 2 < words));
 }
 
 // Any term that owns a block and has one of these tags.

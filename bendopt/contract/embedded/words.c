@@ -70,6 +70,37 @@ BENDOPT_FACT(fields, "term_tag, term_aux and term_loc are fields of the word") {
   bendopt_expect(term_loc(term) == (term & BENDOPT_LOCATION_BITS));
 }
 
+BENDOPT_FACT(terms, "a term is a tag, an id and a location") {
+  u64 id = bendopt_any() & 0xFFFF, location = bendopt_any() & BENDOPT_LOCATION_BITS;
+  u64 rest = id << 40 | location;
+  bendopt_expect(term_pak(id, location) == (TAG_PAK << 56 | rest));
+  bendopt_expect(term_ctr(id, location) == (TAG_CTR << 56 | rest));
+  bendopt_expect(term_clo(id, location) == (TAG_CLO << 56 | rest));
+  bendopt_expect(term_tsk(id, location) == (TAG_TSK << 56 | rest));
+}
+
+BENDOPT_FACT(classes, "cls_fit is the least class whose 2^class words are enough") {
+  u32 words = (u32)bendopt_any();
+  u64 size = 1ull << cls_fit(words);
+  bendopt_expect(size >= words && (size == 1 || size / 2 < words));
+}
+
+BENDOPT_FACT(bit_counts, "the macros that count bits do only that") {
+  u32 word = (u32)bendopt_any() | 1;
+#ifdef CLZ
+  bendopt_expect(word >> (31 - CLZ(word)) == 1);
+#endif
+#ifdef clz
+  bendopt_expect(word >> (31 - clz(word)) == 1);
+#endif
+#ifdef POPCNT
+  bendopt_expect(POPCNT(word) == __builtin_popcount(word));
+#endif
+#ifdef popcount
+  bendopt_expect(popcount(word) == __builtin_popcount(word));
+#endif
+}
+
 BENDOPT_FACT(scalars, "term_sink, term_keep and rfc_seal do nothing to a number") {
   Env e = bendopt_env();
   Term number = bendopt_any() & ((1ull << 48) - 1);
