@@ -2,17 +2,20 @@
 #include "cli/optimizer.h"
 #include "cli/request.h"
 #include "compare/costs.h"
+#include "compare/registers.h"
 #include "report/baseline.h"
 #include "report/inspection.h"
 #include "toolchain/progress.h"
 
 static ExitCode inspect(const Input* input, const Request* request, const Options* options) {
+  RegisterCount registers = registers_start(input->program, input->text.bytes, options->gpu_arch);
   Outcome outcome = optimizer_run(input, request);
   if (outcome.error) return message_error("%s", outcome.error);
   if (!outcome.contract) outcome.contract = contract_open(input->program);
   progress_begin(string_format("measuring %s", input->title));
   Snapshot* snapshot = snapshot_of(input->program);
-  const char* error = costs_measure(snapshot, input->program, input->text.bytes, options->gpu_arch);
+  const char* error = costs_measure(snapshot, input->program);
+  registers_finish(registers, snapshot);
   progress_end();
   if (error) return message_error("%s: %s", input->title, error);
   const char* target = request_target_name(request->target);

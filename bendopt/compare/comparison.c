@@ -63,7 +63,6 @@ static Measure measure_cost(const Snapshot* old, const Snapshot* new, Cost cost)
     Measure part = {.key = listing->name, .old = listing->costs[cost]};
     if (!listing->partner && part.old) LIST_PUSH(&total.parts, judged(part, name.more_is_better));
   }
-  if (total.old == COST_UNKNOWN || total.new == COST_UNKNOWN) total.parts.count = 0;
   return judged(total, name.more_is_better);
 }
 

@@ -14,7 +14,9 @@ typedef struct {
 } Change;
 typedef LIST(Change) Changes;
 
-// One number, before and after. Either may be COST_UNKNOWN.
+enum { COST_UNKNOWN = -1 };
+
+// One number, before and after. Only a kernel's registers can be COST_UNKNOWN.
 typedef struct Measure Measure;
 typedef LIST(Measure) Measures;
 struct Measure {

@@ -1,12 +1,11 @@
 // Which sinks follow a fork, and which trees can have a kernel, is for the passes to say. So they
-// are run, and their remarks are counted; their output is not used.
+// are run for their remarks alone. Nothing is printed or built, so the contract needs no checking:
+// the counts are the program's, whatever its runtime.
 #include "compare/costs.h"
 
 #include "base/map.h"
 #include "compare/loop_costs.h"
-#include "passes/pipeline.h"
-
-static const char DEFAULT_ARCH[] = "sm_90";
+#include "passes/pass.h"
 
 const CostName cost_names[COSTS] = {
     [COST_MASKS] = {"masks", "masks in loops", "masks", false},
@@ -25,24 +24,6 @@ static bool has_forks(const Program* program) {
       return true;
   }
   return false;
-}
-
-static Outcome run_passes(Program* program) {
-  Request request = {.target = program->has_bangs ? TARGET_CUDA : TARGET_CPU};
-  Strings earlier = program->earlier_passes;
-  FOR_EACH(name, earlier) {
-    // A pass that reads the output starts other tools, and changes no count.
-    if (!pass_find(name) || !pass_find(name)->reads_output) LIST_PUSH(&request.passes, name);
-  }
-  program->earlier_passes = request.passes;
-  if (has_forks(program)) LIST_PUSH(&request.passes, "parallel-sink");
-  if (has_forks(program) && program->has_bangs) {
-    LIST_PUSH(&request.passes, "device-heap");
-    LIST_PUSH(&request.passes, "leaf-kernel");
-  }
-  Outcome outcome = request.passes.count ? pipeline_run(program, &request) : (Outcome){0};
-  program->earlier_passes = earlier;
-  return outcome;
 }
 
 // Where the pass applied, only what it says it left there remains.
@@ -68,8 +49,7 @@ static void count_remarks(const PassResult* result, const Map* listings, Cost co
   }
 }
 
-static void count_result(Snapshot* snapshot, const PassResult* result, const Map* listings,
-                         bool is_in_file) {
+static void count_result(const PassResult* result, const Map* listings, bool is_in_file) {
   const char* name = result->pass->name;
   if (string_is(name, "strip-masks")) count_remainder(result, listings, COST_MASKS);
   if (string_is(name, "batch-poll")) count_remainder(result, listings, COST_POLLS);
@@ -77,37 +57,47 @@ static void count_result(Snapshot* snapshot, const PassResult* result, const Map
   if (!string_is(name, "parallel-sink")) return;
   count_remarks(result, listings, COST_SERIAL_SINKS, true);
   if (!is_in_file) count_remarks(result, listings, COST_SERIAL_SINKS, false);
-  if (result->broken_entry) snapshot->costs[COST_SERIAL_SINKS] = COST_UNKNOWN;
 }
 
-static void note_passes(Snapshot* snapshot, const Program* program, const Outcome* outcome) {
+// The file's own passes, and those that count sinks and trees.
+static Strings passes_to_run(const Program* program) {
+  Strings names = {0};
+  FOR_EACH(name, program->earlier_passes) LIST_PUSH(&names, name);
+  if (has_forks(program)) LIST_PUSH(&names, "parallel-sink");
+  if (has_forks(program) && program->has_bangs) LIST_PUSH(&names, "leaf-kernel");
+  return names;
+}
+
+const char* costs_measure(Snapshot* snapshot, Program* program) {
   FOR_EACH(name, program->earlier_passes) {
-    AppliedPass pass = {name, 1};
-    FOR_EACH(result, outcome->results) {
-      if (string_is(result.pass->name, name)) pass.places = result.applied;
-    }
-    if (pass.places) LIST_PUSH(&snapshot->passes, pass);
+    if (!pass_find(name))
+      return string_format("it was optimized with `%s`, which this bendopt lacks", name);
   }
-}
-
-const char* costs_measure(Snapshot* snapshot, Program* program, const char* source,
-                          const char* gpu_arch) {
-  Outcome outcome = run_passes(program);
-  if (outcome.error) return outcome.error;
   Map listings = {0};
   FOR_EACH(listing, snapshot->program) map_put(&listings, listing->symbol, listing);
-  FOR_EACH(result, outcome.results) {
-    count_result(snapshot, &result, &listings,
-                 strings_have(program->earlier_passes, result.pass->name));
+  Request request = {.target = program->has_bangs ? TARGET_CUDA : TARGET_CPU,
+                     .passes = passes_to_run(program)};
+  Job job = {.request = &request,
+             .program = program,
+             .contract = contract_open(program),
+             .passes = passes_to_run(program)};
+  if (!strings_have(program->earlier_passes, "leaf-kernel"))
+    LIST_PUSH(&job.passes, "device-heap"); // leaf-kernel builds on it
+
+  for (const Pass* const* pass = pass_table; *pass && !job.error; pass++) {
+    if (!strings_have(request.passes, (*pass)->name)) continue;
+    // A pass that reads the output starts other tools, and applies to the file as a whole.
+    PassResult result = {.pass = *pass, .applied = (*pass)->reads_output};
+    job.result = &result;
+    if (!(*pass)->reads_output) (*pass)->run(&job);
+    bool is_in_file = strings_have(program->earlier_passes, (*pass)->name);
+    count_result(&result, &listings, is_in_file);
+    if (is_in_file && result.applied)
+      LIST_PUSH(&snapshot->passes, (AppliedPass){(*pass)->name, result.applied});
   }
-  note_passes(snapshot, program, &outcome);
   FOR_EACH(listing, snapshot->program) {
     for (int cost = 0; cost < COSTS; cost++)
-      if (snapshot->costs[cost] != COST_UNKNOWN)
-        snapshot->costs[cost] = cost_add(snapshot->costs[cost], listing->costs[cost]);
+      snapshot->costs[cost] = cost_add(snapshot->costs[cost], listing->costs[cost]);
   }
-  snapshot->gpu_arch = gpu_arch ? gpu_arch : DEFAULT_ARCH;
-  if (program->has_bangs)
-    snapshot->kernels = cuda_kernels(source, snapshot->gpu_arch, &snapshot->why_no_kernels);
-  return NULL;
+  return job.error;
 }

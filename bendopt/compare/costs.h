@@ -12,7 +12,5 @@ typedef struct {
 
 extern const CostName cost_names[COSTS];
 
-// Completes a snapshot of `program`. `source` is the file as it came, with an earlier run's
-// additions; NVRTC compiles it for `gpu_arch`, which may be NULL. Returns an error or NULL.
-const char* costs_measure(Snapshot* snapshot, Program* program, const char* source,
-                          const char* gpu_arch);
+// Fills in the counts and passes of a snapshot of `program`. Returns an error or NULL.
+const char* costs_measure(Snapshot* snapshot, Program* program);

@@ -5,8 +5,6 @@
 #include "ir/program.h"
 #include "toolchain/cuda.h"
 
-enum { COST_UNKNOWN = -1 };
-
 typedef struct {
   const char* name;
   int places; // where it applied
@@ -24,5 +22,5 @@ typedef struct {
   const char* why_no_kernels; // NULL if there are some, or if the program has no `!`
 } Snapshot;
 
-// It has no totals or kernels yet: see costs_measure.
+// It has no totals or kernels yet: see costs.h and registers.h.
 Snapshot* snapshot_of(const Program* program);

@@ -110,8 +110,7 @@ static void read_measures(Reading* reading, const cJSON* document, Snapshot* sna
   const cJSON* counts = short_table(reading, document, "counts");
   for (int cost = 0; cost < COSTS; cost++) {
     const cJSON* count = cJSON_GetObjectItemCaseSensitive(counts, cost_names[cost].key);
-    snapshot->costs[cost] =
-        cJSON_IsNull(count) ? COST_UNKNOWN : count_of(reading, count, cost_names[cost].key);
+    snapshot->costs[cost] = count_of(reading, count, cost_names[cost].key);
   }
   const cJSON *passes = short_table(reading, document, "optimized_with"), *row;
   cJSON_ArrayForEach(row, passes) {

@@ -50,9 +50,8 @@ static void print_counts(Text* text, const Snapshot* snapshot) {
     FOR_EACH(listing, snapshot->program) {
       if (listing->costs[cost]) LIST_PUSH(&names, listing->name);
     }
-    int count = snapshot->costs[cost];
-    text_printf(text, "  %5s %s%s%s\n", count == COST_UNKNOWN ? "?" : string_format("%d", count),
-                cost_names[cost].label, names.count ? ": " : "", some_names(names));
+    text_printf(text, "  %5d %s%s%s\n", snapshot->costs[cost], cost_names[cost].label,
+                names.count ? ": " : "", some_names(names));
   }
   FOR_EACH(kernel, snapshot->kernels) {
     text_printf(text, "  %5d registers in %s on %s, with %d bytes spilled\n", kernel.registers,
@@ -82,7 +81,7 @@ static void print_contract(Text* text, Contract* contract) {
 static void print_pass(Text* text, const PassResult* result) {
   Strings changed = {0};
   FOR_EACH(remark, result->remarks) {
-    const char* name = remark.definition ? remark.definition->title : "the runtime";
+    const char* name = remark.definition ? remark.definition->title : "the whole file";
     if (!remark.is_missed && (!changed.count || LIST_LAST(changed) != name))
       LIST_PUSH(&changed, name);
   }
