@@ -87,6 +87,15 @@ Test(leaf_kernel, trees_are_found_behind_wrappers_in_sequence_and_in_loops) {
   }
 }
 
+Test(leaf_kernel, only_a_call_with_a_bang_is_launched) {
+  Builds builds = builds_of("kernel_bare", PASSES);
+  FOR_EACH(built, builds) {
+    TestMockRun run = compare(built, WORDS(""));
+    expect_launches(built, run, "bendopt_tree_count_leaves", 1);
+    expect_launches(built, run, "bend_dev", 0);
+  }
+}
+
 Test(leaf_kernel, a_tree_of_trees_is_one_kernel) {
   Builds builds = builds_of("kernel_nested", PASSES);
   FOR_EACH(built, builds) {

@@ -220,7 +220,7 @@ void tree_kernel_close(TreeKernel* kernel, const char* patch, Steerings steering
     if (steering.obstacle || !steering_reaches(&steering, kernel->tree->definition) ||
         !is_first(kernel->edits, "bang", steering.bang))
       continue;
-    edits_insert(kernel->edits, program->before_spins,
+    edits_insert(kernel->edits, program->fid_table.begin,
                  string_format("#define BENDOPT_STEERS_%s 1\n", short_name(steering.bang)));
     FOR_EACH(fork, steering.forks)
     add_hook(program, kernel->edits, fork);
