@@ -13,6 +13,12 @@
 BENDOPT_FACT(table, "a row of FID_T gives arity, result words, bang and fork-free"){
     BENDOPT_ROWS(BENDOPT_TASKS_ROW)}
 
+BENDOPT_FACT(threads, "the host has a count of threads, pool_size") {
+#if !DEVICE
+  bendopt_expect(sizeof pool_size <= sizeof(u64));
+#endif
+}
+
 BENDOPT_FACT(node, "task_node leaves holes for the arguments, then the waiter and the count") {
   Env e = bendopt_env();
   bendopt_watch_heap(e);

@@ -1,0 +1,16 @@
+// Gets a leaf ready for vectors, and cuts off the end of it that can't run in them.
+#pragma once
+
+#include "ir/fork_tree.h"
+#include "passes/trees/shapes.h"
+
+// Drops the counting of lent arrays, keeps Nats in 32 bits where they fit, and moves what a loop
+// does on its way out to after it. `parameters` stand for the tree's.
+void prepare_for_lanes(Flow* flow, const ForkTree* tree);
+
+// NULL if lanes can run the statement and all within it; otherwise what it does that they can't.
+const char* lanes_obstacle(Statement* statement);
+
+// Leaves the first `count` statements in `flow`, which then returns what the others need. Gives
+// those others as a flow from its parameters and these results.
+Flow* split_off_tail(Flow* flow, int count, Shapes* shapes);
