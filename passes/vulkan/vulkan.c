@@ -67,7 +67,8 @@ static const char* add_vulkan(Job* job) {
 
   include(job, steering.offset, "image");
   edits_insert(&job->edits, steering.offset, image_text(&program, module));
-  include(job, steering.offset, "loader device buffers commands pipeline_cache pipelines runtime");
+  include(job, steering.offset, "loader device buffers commands pipeline_cache pipelines");
+  include(job, steering.offset, "subnormals runtime");
   edits_insert(&job->edits, steering.offset, steering_text(&steering, job->program, &program));
   remark_applied(job, NULL, program.kernels.count, "%s of %s, as %d KB of SPIR-V",
                  plural(program.kernels.count, "kernel"),

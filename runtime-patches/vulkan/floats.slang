@@ -149,3 +149,12 @@ f32 bendopt_fmod(f32 a, f32 b) {
   i32 shift = bendopt_clz(i32(rest)) - 8;
   return bendopt_pack(bendopt_sign(a), rest << (shift + 2), bottom.exponent - shift);
 }
+
+// The host's trial of the hardware (subnormals.h): two operands, then room for four results.
+[shader("compute")] [numthreads(128, 1, 1)]
+void bendopt_try_subnormals() {
+  u64 words = bendopt_argument_u64(0);
+  f32 tiny = asfloat(bendopt_load_u32(words)), factor = asfloat(bendopt_load_u32(words + 4));
+  bendopt_store_u32x4(words + 16, u32x4(asuint(tiny + tiny), asuint(tiny * factor),
+                                        u32(tiny > 0.0f), u32(tiny == 0.0f)));
+}

@@ -27,8 +27,15 @@ typedef struct {
   u8 arguments[4 * BENDOPT_MOST_PARAMETERS];
 } bendopt_PushConstants;
 
+typedef enum {
+  BENDOPT_SUBNORMALS_AS_THEY_COME,
+  BENDOPT_SUBNORMALS_ASKED_FOR,
+  BENDOPT_SUBNORMALS_MENDED,
+} bendopt_Subnormals;
+
 static struct {
   VkPipelineLayout layout;
+  bendopt_Subnormals subnormals;
   bendopt_Pipeline* first;
   u64 tables; // their address
 } bendopt_pipelines;
@@ -61,17 +68,12 @@ static void bendopt_tables_upload(void) {
 static u32 bendopt_float_modes(u32* modes) {
   const VkPhysicalDeviceVulkan12Properties* offers = &bendopt_device.properties_12;
   u32 count = 0;
-  if (offers->shaderDenormPreserveFloat32) modes[count++] = BENDOPT_MODE_DENORM_PRESERVE;
+  if (bendopt_pipelines.subnormals == BENDOPT_SUBNORMALS_ASKED_FOR)
+    modes[count++] = BENDOPT_MODE_DENORM_PRESERVE;
   if (offers->shaderRoundingModeRTEFloat32) modes[count++] = BENDOPT_MODE_ROUNDING_RTE;
   if (offers->shaderSignedZeroInfNanPreserveFloat32)
     modes[count++] = BENDOPT_MODE_SIGNED_ZERO_INF_NAN_PRESERVE;
   return count;
-}
-
-static bool bendopt_mends_subnormals(void) {
-  const char* wanted = getenv("BEND_VK_SUBNORMALS");
-  return !bendopt_device.properties_12.shaderDenormPreserveFloat32 &&
-         !(wanted && strcmp(wanted, "flush") == 0);
 }
 
 static u32* bendopt_append(u32* end, const u32* words, u32 count) {
@@ -101,7 +103,7 @@ static u32* bendopt_code_fit(u32* code, u32 threads) {
 }
 
 static VkShaderModule bendopt_module_create(u32 threads) {
-  u64 added = BENDOPT_FLOAT_MODES * (2 + 4 * (u64)bendopt_image.entry_count);
+  u64 added = BENDOPT_FLOAT_MODES * (2 + 4 * (bendopt_image.entry_count + 1ull)); // and the trial
   u32* code = malloc((bendopt_image.code_words + added) * sizeof(u32));
   if (code == NULL) err_fail("out of host memory");
   size_t words = (size_t)(bendopt_code_fit(code, threads) - code);
@@ -122,7 +124,8 @@ static VkPipeline bendopt_pipeline_compile(const bendopt_Entry* entry, u32 threa
     err_fail(bendopt_vulkan_say("the Vulkan device %s lacks groups of %u threads",
                                 bendopt_device.properties.deviceName, threads));
   // By constant_id, in memory.slang.
-  u32 constants[] = {threads, bendopt_device.is_software, bendopt_mends_subnormals()};
+  u32 constants[] = {threads, bendopt_device.is_software,
+                     bendopt_pipelines.subnormals == BENDOPT_SUBNORMALS_MENDED};
   VkSpecializationMapEntry places[] = {{0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
   VkSpecializationInfo values = {sizeof places / sizeof *places, places, sizeof constants,
                                  constants};
@@ -161,6 +164,15 @@ static VkPipeline bendopt_pipeline_for(const bendopt_Entry* entry, u32 threads) 
   return pipeline->handle;
 }
 
+static void bendopt_record(VkPipeline pipeline, const bendopt_PushConstants* constants,
+                           u32 groups) {
+  VkCommandBuffer commands = bendopt_commands_next();
+  bendopt_vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+  bendopt_vk.CmdPushConstants(commands, bendopt_pipelines.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                              sizeof *constants, constants);
+  bendopt_vk.CmdDispatch(commands, groups, 1, 1);
+}
+
 // `arguments` point at those of the kernel's that follow the heap.
 static void bendopt_dispatch(bendopt_Kernel* kernel, u32 groups, u32 threads,
                              void* const* arguments) {
@@ -172,12 +184,7 @@ static void bendopt_dispatch(bendopt_Kernel* kernel, u32 groups, u32 threads,
   for (u32 i = 0; i < entry->parameter_count; i++)
     memcpy(constants.arguments + entry->parameters[i].offset, arguments[i],
            entry->parameters[i].size);
-  VkPipeline pipeline = bendopt_pipeline_for(entry, threads);
-  VkCommandBuffer commands = bendopt_commands_next();
-  bendopt_vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-  bendopt_vk.CmdPushConstants(commands, bendopt_pipelines.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                              sizeof constants, &constants);
-  bendopt_vk.CmdDispatch(commands, groups, 1, 1);
+  bendopt_record(bendopt_pipeline_for(entry, threads), &constants, groups);
   bendopt_commands.dispatches++;
 }
 

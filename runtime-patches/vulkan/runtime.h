@@ -20,6 +20,7 @@ static const char* bendopt_vulkan_probe(void) {
   CUBE_LOG = BENDOPT_VULKAN_CUBE_LOG;
   bendopt_commands_open();
   bendopt_pipelines_open();
+  bendopt_pipelines.subnormals = bendopt_subnormals_choose();
   bendopt_tables_upload();
   if (getenv("BENDOPT_GPU_TRAFFIC") != NULL) atexit(bendopt_vulkan_print_traffic);
   return NULL;

@@ -90,8 +90,9 @@ __attribute__((constructor)) static void probe_main(void) {
   u64 address;
   u32* cells = bendopt_gpu_share(3 * sizeof(u32) * 256 * groups, &address);
   for (u64 i = 0; i < 3 * 256 * (u64)groups; i++) cells[i] = probe_operand();
-  printf("%s, %s subnormals\n", bendopt_device.properties.deviceName,
-         bendopt_device.properties_12.shaderDenormPreserveFloat32 ? "promises" : "may flush");
+  static const char* const ways[] = {"as they come", "asked for", "mended"};
+  printf("%s, subnormals %s\n", bendopt_device.properties.deviceName,
+         ways[bendopt_pipelines.subnormals]);
   printf("operation        samples  differ  most ulps       tiny  differ\n");
   for (u32 operation = 0; operation < PROBE_COUNT; operation++) {
     bendopt_gpu_launch(&kernel, groups, 256, (u64[]){operation, address}, 2);
