@@ -63,6 +63,9 @@ static void add_kernels(Job* job, const ForkTree* tree, Steerings steerings) {
     edits_include(&job->edits, program->after_spins, "runtime-patches/leaf-kernel/pack.h");
   define_stack(&kernel);
   tree_kernel_define(&kernel, "THREADS", "%d", group_threads(tree));
+  // Unless one group a multiprocessor may do, ptxas saves registers by putting off a loop's loads.
+  bool waits_for_loads = (effects & (EFFECT_READS | EFFECT_HEAP)) == EFFECT_READS;
+  tree_kernel_define(&kernel, "BOUNDS", "BENDOPT_TREE_THREADS%s", waits_for_loads ? ", 1" : "");
   tree_kernel_define(&kernel, "TOUCHES_HEAP", "%d", (effects & ~EFFECT_FAILS) != 0);
   tree_kernel_define(&kernel, "ALLOCATES", "%d", (effects & EFFECT_HEAP) != 0);
   tree_kernel_define(&kernel, "JOINS", "%d", !tree->join_is_empty);

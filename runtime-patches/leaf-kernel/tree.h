@@ -3,6 +3,7 @@
 //   BENDOPT_TREE_WORDS           what a node returns; BENDOPT_TREE_CHILDREN(words) spells a join's
 //   BENDOPT_TREE_EACH_MOVING(X)  X(slot, parameter) for each of BENDOPT_TREE_MOVING that varies
 //   BENDOPT_TREE_THREADS         the most in a group: a power of the fanout
+//   BENDOPT_TREE_BOUNDS          the leaves' launch bounds
 //   BENDOPT_TREE_STACK           the deepest subtree that a thread can run
 //   BENDOPT_TREE_TOUCHES_HEAP, _ALLOCATES, _FAILS, _JOINS,
 //   _JOIN_TOUCHES_HEAP, _JOIN_USES_POSITION   0 or 1
@@ -89,7 +90,7 @@ INLINE void BENDOPT_TREE(join_group)(Env e, Term* root, u32 level, Term* words, 
 }
 
 // Thread i runs node i of those `level` below the root, and the `below` levels under it.
-extern "C" __global__ void __launch_bounds__(BENDOPT_TREE_THREADS)
+extern "C" __global__ void __launch_bounds__(BENDOPT_TREE_BOUNDS)
     BENDOPT_TREE(leaves)(u64* H, u64 level, u64 below, u64 to, BENDOPT_ROOT_PARAMETERS) {
   u32 path = blockIdx.x * blockDim.x + threadIdx.x;
   Env e = {H, H + ALC_OFF + (BENDOPT_TREE_ALLOCATES ? path : 0)};
