@@ -6,9 +6,10 @@
 
 static const char PASS[] = "parallel-sink";
 
-// Forks early, and again from draining tasks, so that small runs take every path.
+// Forks early, again from draining tasks, and tidies each time, so that small runs take every path.
 static const char EAGER[] = "#define BENDOPT_SINK_BUDGET 5u\n#define BENDOPT_SINK_WORTH 24u\n"
-                            "#define BENDOPT_SINK_GRAIN 3u\n#define BENDOPT_SINK_QUOTA 9u\n";
+                            "#define BENDOPT_SINK_GRAIN 3u\n#define BENDOPT_SINK_QUOTA 9u\n"
+                            "#define BENDOPT_SINK_TIDY_EVERY 0u\n";
 
 typedef struct {
   const char* name;
@@ -205,7 +206,7 @@ static void check_on_mock(Fixture fixture, int case_on_host) {
     const char* original = build_for_mock(form, "device-heap", "");
     const char* eager = build_for_mock(form, "device-heap,parallel-sink", EAGER);
     for (int which = 0; fixture.forks[which]; which++) {
-      const char* arguments = string_format("9 %d", which);
+      const char* arguments = string_format("12 %d", which);
       const char* label = string_format("%s on the mock, `%s`", form.label, arguments);
       TestLedger before = run_on_mock(form, original, arguments);
       TestLedger after = run_on_mock(form, eager, arguments);
@@ -235,5 +236,19 @@ Test(sink, gpu_launches_nothing_more_for_a_small_tree) {
     TestLedger large = run_on_mock(form, changed, "13 2");
     expect_forks(large, 'y', form.label);
     expect_same_heap(run_on_mock(form, original, "13 2"), large, form.label);
+  }
+}
+
+// Tidying allocates every free node and frees it again. Only a runtime with a bank gets it.
+Test(sink, gpu_tidying_loses_no_free_node) {
+  TestForms forms = test_real_forms("tree_drop");
+  if (!forms.count) cr_skip_test("no Bend: the test runtime has no bank to tidy");
+  FOR_EACH(form, forms) {
+    const char* passes = "device-heap,parallel-sink";
+    const char* never = build_for_mock(form, passes, "#define BENDOPT_SINK_TIDY_EVERY 9999u\n");
+    const char* always = build_for_mock(form, passes, "#define BENDOPT_SINK_TIDY_EVERY 0u\n");
+    TestLedger plain = run_on_mock(form, never, "14 5"), tidy = run_on_mock(form, always, "14 5");
+    expect_same_heap(plain, tidy, form.label);
+    cr_expect(tidy.sink_tasks > 2 * plain.sink_tasks, "%s was not tidied", form.label);
   }
 }

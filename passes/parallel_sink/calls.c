@@ -8,7 +8,7 @@ static const char PREFIX[] = "bendopt_lazy_";
 
 typedef struct {
   SinkCalls* known;
-  bool is_brief; // it neither loops nor makes an array, and nor do the spins it calls
+  bool is_brief; // it neither loops nor allocates, and nor do the spins it calls
   int sinks;
   Calls calls;
   bool is_printed;
@@ -22,16 +22,21 @@ static bool collect_call(const Node* node, void* context) {
   return false;
 }
 
+static bool allocates(const Definition* spin) {
+  return definition_mentions(spin, "heap_alloc") || definition_mentions(spin, "blk_new") ||
+         definition_mentions(spin, "blk_copy");
+}
+
 // Only a brief spin gets a twin: what that leaves is freed after it returns, and a spin that went
-// on allocating until then would need more heap than it did.
+// on allocating until then would need more heap than it did. One that builds nodes is also apt to
+// be a hot join's whole work, which even the test in front of it would slow.
 static Helper* find_helper(SinkCalls* known, Definition* spin) {
   Helper* helper = map_get(&known->spins, spin->name);
   if (helper) return helper;
   helper = NEW(Helper);
   helper->known = known;
   map_put(&known->spins, spin->name, helper); // not brief so far, which settles a cycle
-  if (spin->loops || definition_mentions(spin, "blk_new") || definition_mentions(spin, "blk_copy"))
-    return helper;
+  if (spin->loops || allocates(spin)) return helper;
   bool may_sink = definition_mentions(spin, "term_sink");
   FOR_EACH(callee, spin->callees) {
     if (callee->kind != DEFINITION_SPIN) continue;

@@ -19,7 +19,7 @@ enum { MOST_COPIES = 4, FREE_BYTES = 4096, SINK_SEGMENTS = 2 };
 
 static const char* const patches[] = {
     "runtime-patches/sink/runs.h", "runtime-patches/sink/pieces.h", "runtime-patches/sink/sweep.h",
-    "runtime-patches/sink/walk.h", "runtime-patches/sink/tasks.h",
+    "runtime-patches/sink/walk.h", "runtime-patches/sink/tidy.h",   "runtime-patches/sink/tasks.h",
 };
 
 // What is inserted around a site's own sinks.
@@ -187,6 +187,8 @@ static void run(Job* job) {
   if (!added.count) return;
   add_sink_segments(program, &added);
   tables_add(&job->tables, &job->edits, program, added);
+  if (program->has_bangs && !contract_failure(job->contract, "free_lists"))
+    edits_insert(&job->edits, program->before_spins, "#define BENDOPT_SINK_KNOWS_FREE_LISTS");
   for (int i = 0; i < COUNT_OF(patches); i++)
     edits_include(&job->edits, program->before_spins, patches[i]);
   if (known.twins.length) edits_insert(&job->edits, program->after_spins, known.twins.bytes);

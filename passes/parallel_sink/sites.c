@@ -5,7 +5,7 @@
 #include "emit/tables.h"
 
 // The injected walk has stack room for this many values at once.
-enum { MOST_SINKS = 32 };
+enum { MOST_SINKS = 64 };
 
 // A block on the way to the statement in hand, and the place in it of the one that holds that.
 typedef struct {

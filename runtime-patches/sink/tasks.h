@@ -17,9 +17,14 @@
 #define BENDOPT_SINK_PATIENCE 4u
 
 // A segment may return tasks only outside sequential code, with its own task's frame on top.
+// A join that runs often runs as sequential code, so the host keeps that path straight.
+#if DEVICE
 #define BENDOPT_SINK_MAY_FORK ((seq & 1) == 0 && STK(-1) == FID_EXIT)
+#else
+#define BENDOPT_SINK_MAY_FORK __builtin_expect((seq & 1) == 0 && STK(-1) == FID_EXIT, 0)
+#endif
 
-INLINE Term bendopt_sink_task(Env e, Term join, u32 slot, Term piece, u32 fuel) {
+INLINE Term bendopt_sink_task(Env e, Term join, u32 slot, Term piece, u64 fuel) {
   u64 node = task_node(e, FID_bendopt_sink, join, slot, 0);
   e.mem[node] = piece;
   e.mem[node + 1] = fuel;
@@ -31,6 +36,13 @@ INLINE Term bendopt_sink_hold(Env e, Term continuation, u32 slot, Term block) {
   u64 node = task_node(e, FID_bendopt_sink_join, continuation, slot, 1);
   e.mem[node] = block;
   return term_tsk(FID_bendopt_sink_join, node);
+}
+
+// A sink task that starts when the task before it delivers its 0, to slot 1.
+INLINE Term bendopt_sink_later(Env e, Term next, Term piece) {
+  u64 node = task_node(e, FID_bendopt_sink, next, 1, 1);
+  e.mem[node] = piece;
+  return term_tsk(FID_bendopt_sink, node);
 }
 
 // Forks over the `count` pieces on the stack.
@@ -74,8 +86,31 @@ FAR Term bendopt_sink_divide(Env e, DEV Term* sp, Term piece, u32 fuel) {
   return 0;
 }
 
-// A sink task's work.
-INLINE Term bendopt_sink_work(Env e, DEV Term* sp, Term piece, u32 fuel) {
+#ifdef BENDOPT_SINK_TIDIES
+// Halves a chore for as long as the frontier grows, so that every lane gets a part.
+FAR Term bendopt_sink_fork_chore(Env e, DEV Term* sp, Term chore, u64 part) {
+  u64 node = task_node(e, FID_bendopt_sink_join, WL_CONT, (u32)WL_IDX, 2);
+  Term join = term_tsk(FID_bendopt_sink_join, node);
+  for (u32 half = 0; half < 2; half += 1) {
+    u64 index = part / 32 * 2 + half;
+    e.mem[node + half] = bendopt_sink_task(e, join, half, chore, index * 32 + part % 32 + 1);
+  }
+  return join;
+}
+#endif
+
+// A sink task's work. Returns a fork or 0.
+INLINE Term bendopt_sink_work(Env e, DEV Term* sp, Term piece, u64 word, bool drains) {
+  u32 fuel = drains ? 0 : (u32)word;
+#ifdef BENDOPT_SINK_TIDIES
+  if (term_tag(piece) == BENDOPT_SINK_CHORE) {
+    if (!drains && word % 32 < blk_cls(piece)) {
+      return bendopt_sink_fork_chore(e, sp, piece, word);
+    }
+    bendopt_sink_do_chore(e, piece, word);
+    return 0;
+  }
+#endif
 #if DEVICE
   return bendopt_sink_divide(e, sp, piece, fuel);
 #else
@@ -102,12 +137,19 @@ INLINE void bendopt_lazy_term_sink(Env e, Term value, DEV Term* sp, Term* rest) 
 // The task that frees `rest` and then lets `resume` run. The join between them matters: the
 // scheduler may run the topmost fork's join as sequential code, which `resume` must not inherit.
 FAR Term bendopt_sink_start(Env e, Term rest, Term resume, u32 slot) {
+#ifdef BENDOPT_SINK_TIDIES
+  Term bitmap = bendopt_sink_plan_tidying(e, rest, resume);
+  Term next = bendopt_sink_hold(e, resume, slot, bitmap);
+  for (u32 chore = BENDOPT_SINK_RETURN + 1; bitmap != 0 && chore-- > BENDOPT_SINK_CLEAR;) {
+    Term piece = term_make(BENDOPT_SINK_CHORE, chore * 32 + blk_cls(bitmap), term_loc(bitmap));
+    next = bendopt_sink_later(e, next, piece);
+  }
+#else
   Term next = bendopt_sink_hold(e, resume, slot, 0);
+#endif
 #if !DEVICE
   if (bendopt_sink_sweeps()) {
-    u64 node = task_node(e, FID_bendopt_sink, next, 1, 1);
-    e.mem[node] = BENDOPT_SINK_SWEEP;
-    next = term_tsk(FID_bendopt_sink, node);
+    next = bendopt_sink_later(e, next, BENDOPT_SINK_SWEEP);
   }
 #endif
   return bendopt_sink_task(e, next, 1, rest, BENDOPT_SINK_FUEL);
