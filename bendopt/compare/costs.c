@@ -37,7 +37,8 @@ static void count_remainder(const PassResult* result, const Map* listings, Cost 
   }
   FOR_EACH(remark, result->remarks) {
     Listing* listing = remark.definition ? map_get(listings, remark.definition->name) : NULL;
-    if (remark.is_missed && map_get_at(&touched, listing)) listing->costs[cost] += remark.count;
+    if (listing && remark.is_missed && map_get_at(&touched, listing))
+      listing->costs[cost] += remark.count;
   }
 }
 

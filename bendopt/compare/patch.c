@@ -35,8 +35,8 @@ const char* listing_label(const Listing* listing) {
 
 static Side side_of(const Listing* listing, bool is_old) {
   Side side = {0};
+  side.lines = string_split(listing ? listing->text : "", "\n");
   if (!listing) return side;
-  side.lines = string_split(listing->text, "\n");
   FOR_EACH(target, listing->references) {
     const char* label = listing_label(is_old && target->partner ? target->partner : target);
     // Two definitions with one name must not read alike.
@@ -67,11 +67,11 @@ static const char* render(const Side* side, const char* line, bool hides_locals,
 
 // Equal lines come out as the same pointer.
 static Strings render_all(const Side* side, bool hides_locals, Map* seen) {
-  Strings lines = {0};
+  Strings lines = {NEW_ARRAY(const char*, side->lines.count), 0, side->lines.count};
   FOR_EACH(line, side->lines) {
     const char* text = render(side, line, hides_locals, NULL);
     if (!map_get(seen, text)) map_put(seen, text, (void*)text);
-    LIST_PUSH(&lines, map_get(seen, text));
+    lines.items[lines.count++] = map_get(seen, text);
   }
   return lines;
 }

@@ -62,14 +62,15 @@ static void print_expression(Printer* printer, Expression* expression, bool is_b
   }
   bool wraps = expression->is_operator && !is_bare;
   if (wraps) text_add(&printer->text, "(");
-  Expression** operand = expression->operands.items;
+  int operand = 0;
   for (const char* at = expression->pattern;; at++) {
     size_t plain = strcspn(at, HOLE "\n");
     text_append(&printer->text, at, plain);
     at += plain;
     if (!*at) break;
-    if (*at == *HOLE) {
-      print_expression(printer, *operand++, is_fenced(expression->pattern, at));
+    if (*at == *HOLE && operand < expression->operands.count) {
+      print_expression(printer, expression->operands.items[operand++],
+                       is_fenced(expression->pattern, at));
       continue;
     }
     text_add(&printer->text, "\n    ");

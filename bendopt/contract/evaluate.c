@@ -150,7 +150,7 @@ static Word call(Machine* machine, const Node* node) {
   if (node->kind == NODE_INDIRECT_CALL)
     name = memory_function_at(machine, evaluate(machine, node_child(node, first++)))->name;
   int count = node->children.count - first;
-  if (count > MOST_ARGUMENTS || !name) not_understood(machine, node);
+  if (count < 0 || count > MOST_ARGUMENTS || !name) not_understood(machine, node);
   Operand arguments[count + 1];
   for (int i = 0; i < count; i++) arguments[i] = operand_of(machine, node_child(node, first + i));
   return evaluate_call(machine, name, count, arguments);
