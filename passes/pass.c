@@ -46,16 +46,4 @@ void* job_shared(Job* job, const char* name, SharedMaker* make, SharedFinisher* 
   return state;
 }
 
-Text job_output(const Job* job) {
-  Edits edits = job->edits;
-  if (edits.insertions.count) {
-    // The adapters go ahead of every patch at their offset.
-    Edits all = {0};
-    const char* adapters = contract_adapters(job->contract);
-    if (*adapters) edits_insert(&all, job->program->before_spins, adapters);
-    if (*adapters) all.insertions.items[0].order = -1;
-    FOR_EACH(edit, edits.insertions) LIST_PUSH(&all.insertions, edit);
-    edits = all;
-  }
-  return edits_apply(&edits, job->program, job->passes);
-}
+Text job_output(const Job* job) { return edits_apply(&job->edits, job->program, job->passes); }

@@ -5,21 +5,13 @@
 // wrote it, so every index still names the cell that it did.
 #include "passes/loops.h"
 
-// A larger constant stride wraps every few steps in any array that fits in memory.
-enum { LARGEST_STRIDE = 1 << 24 };
-
-static bool scatters(const Value* stride) {
-  int32_t amount = (int32_t)stride->constant;
-  return stride->op == OP_CONSTANT && (amount > LARGEST_STRIDE || amount < -LARGEST_STRIDE);
-}
-
 static void strip(Job* job, LoopPlan* plan) {
   int stripped = 0, on_varying_array = 0, irregular = 0;
   FOR_EACH(wrap, plan->wraps) {
     Value* stride = induction_stride(&plan->induction, wrap->args[0]);
     if (!loop_is_invariant(plan->loop, wrap->args[1])) {
       on_varying_array++;
-    } else if (!stride || scatters(stride)) {
+    } else if (!stride || stride_scatters(stride)) {
       irregular++;
     } else {
       stripped++;

@@ -85,9 +85,10 @@ static void expect_remarks(const char* fixture, const char* pass, const char* ca
 }
 
 Test(masks, every_kind_of_affine_loop_is_stripped) {
-  expect_remarks("mask_strides", "strip-masks",
-                 "unit_stride zero_stride negative_stride odd_stride runtime_stride scaled_index "
-                 "shifted_index countdown_index opposite_strides neighbours fetch_ahead nat_index");
+  expect_remarks(
+      "mask_strides", "strip-masks",
+      "unit_stride zero_stride negative_stride odd_stride huge_stride runtime_stride scaled_index "
+      "shifted_index countdown_index opposite_strides neighbours fetch_ahead nat_index");
   expect_remarks("mask_cells", "strip-masks",
                  "pair_cells padded_cells nat_cells boxed_cells boxed_pair_cells atomic_cells");
   expect_remarks("mask_control", "strip-masks",

@@ -175,7 +175,8 @@ Test(ranges, no_counted_exit_is_taken_before_its_count) {
 }
 
 // Returns how many steps go by before an index of the stream wraps, up to `most`.
-static uint64_t check_stream(const World* world, const Stream* stream, uint64_t most) {
+static uint64_t check_stream(const World* world, const Stream* stream, uint64_t true_stride,
+                             uint64_t most) {
   uint64_t mask = evaluate(world, stream->mask), room = evaluate(world, stream_room(stream));
   int64_t stride = (int32_t)evaluate(world, stream->stride);
   int64_t start = (int64_t)evaluate(world, stream_start(stream));
@@ -187,7 +188,7 @@ static uint64_t check_stream(const World* world, const Stream* stream, uint64_t 
       return step;
     }
     FOR_EACH(wrap, stream->wraps) {
-      uint64_t wrapped = (evaluate(world, wrap->args[0]) + step * (uint64_t)stride) & mask;
+      uint64_t wrapped = (evaluate(world, wrap->args[0]) + step * true_stride) & mask;
       Value* cell = stream_cell(stream, wrap, stream_start(stream), value_constant(SORT_U64, step));
       if (evaluate(world, cell) != wrapped) cr_assert_fail("wrong cell at step %d", (int)step);
     }
@@ -210,7 +211,7 @@ Test(ranges, a_stream_has_room_until_exactly_its_first_wrap) {
     }
     FOR_EACH(stream, streams) {
       if (evaluate(&world, stream_is_long(&stream, 1)))
-        wrapped += check_stream(&world, &stream, 40) < 40;
+        wrapped += check_stream(&world, &stream, evaluate(&world, stride), 40) < 40;
     }
   }
   cr_expect(wrapped > 2000, "only %d streams wrapped", wrapped);

@@ -21,8 +21,8 @@
 
 // Binds `item` to a copy of each element in turn. `break` and `continue` work as usual.
 #define FOR_EACH(item, list)                                                                       \
-  for (__typeof__(*(list).items)(item), *item##_at = (list).items,                                 \
-                                        *item##_end = item##_at ? item##_at + (list).count : NULL; \
+  for (__typeof__ (*(list).items)(item),                                                           \
+       *item##_at = (list).items, *item##_end = item##_at ? item##_at + (list).count : NULL;       \
        item##_at != item##_end && ((item) = *item##_at, 1); item##_at++)
 
 #define LIST_LAST(list) ((list).items[(list).count - 1])

@@ -93,8 +93,3 @@ View* contract_view(Contract* contract, ViewKind kind) {
     contract->views[kind] = view_of_runtime(contract->program, kind, (Insertions){0});
   return contract->views[kind];
 }
-
-const char* contract_adapters(Contract* contract) {
-  (void)contract;
-  return "";
-}

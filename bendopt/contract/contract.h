@@ -15,7 +15,3 @@ const char* contract_summary(const char* name); // one line on what the entry sa
 
 // The runtime in one view, for passes that must find a function to wrap.
 View* contract_view(Contract* contract, ViewKind kind);
-
-// Macros that hide the differences between Bend's layouts from runtime patches. The pipeline
-// inserts them at Program.before_spins, ahead of every patch.
-const char* contract_adapters(Contract* contract);

@@ -44,6 +44,6 @@ Range view_input_range(const View* view, Range in_buffer);
 // The tokens from where the cursor's first one is spelled, which may be in a macro or a header.
 Lexer view_spelling(View* view, CXCursor cursor);
 
-const Type* lower_type(View* view, CXType type);
+const Type* lower_type(View* view, CXType written);
 Symbol* lower_symbol(View* view, CXCursor declaration);
 void lower_body(View* view, CXCursor definition, Symbol* symbol);

@@ -5,11 +5,30 @@
 
 // While a stream straddles the array's end its steps run one at a time, so it is kept narrow.
 enum { WIDEST_STREAM = 16 };
+enum { LARGEST_STRIDE = 1 << 24 };
 
 static int64_t offset_of(const Value* wrap, Value** base) {
   uint64_t offset = 0;
   *base = value_split_offset(wrap->args[0], &offset);
   return (int32_t)offset;
+}
+
+static bool is_within(int32_t number, int32_t bound) { return number >= -bound && number <= bound; }
+
+bool stride_scatters(const Value* stride) {
+  int32_t low_part = (int32_t)(stride->constant << 8) / 256; // all that counts up to 2^24 cells
+  return stride->op == OP_CONSTANT && !is_within((int32_t)stride->constant, LARGEST_STRIDE) &&
+         !is_within(low_part, WIDEST_STREAM);
+}
+
+// Strides that differ by the array's size name the same cells, so the one nearest to zero serves.
+// A small constant stays one, which is what lets clang make vectors.
+static Value* shortest_stride(Value* stride, Value* mask) {
+  if (stride->op == OP_CONSTANT && is_within((int32_t)stride->constant, LARGEST_STRIDE))
+    return stride;
+  Value* half = value_with_constant(OP_SHIFT_RIGHT, value_with_constant(OP_ADD, mask, 1), 1);
+  Value* shifted = value_binary(OP_AND, value_binary(OP_ADD, stride, half), mask);
+  return value_binary(OP_SUBTRACT, shifted, half);
 }
 
 void streams_add(Streams* streams, Value* wrap, Value* stride) {
@@ -25,6 +44,7 @@ void streams_add(Streams* streams, Value* wrap, Value* stride) {
     LIST_PUSH(&stream->wraps, wrap);
     return;
   }
+  stride = shortest_stride(stride, wrap->args[1]);
   LIST_PUSH(streams, (Stream){wrap->args[1], base, stride, offset, offset, VALUES(wrap)});
 }
 

@@ -13,6 +13,9 @@ typedef struct {
 } Stream;
 typedef LIST(Stream) Streams;
 
+// Whether it is a constant, such as a hash's multiplier, that wraps every few steps in any array.
+bool stride_scatters(const Value* stride);
+
 // Adds `wrap`, whose mask is invariant and whose index grows by `stride`, to the stream it fits.
 void streams_add(Streams* streams, Value* wrap, Value* stride);
 
