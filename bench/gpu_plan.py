@@ -59,11 +59,18 @@ TRIAL_ARGUMENTS = ("1 5",)
 ARGUMENTS = {
     "heap_handover": ("0 20", "1 20", "2 16", "3 8", "4 20", "5 10"),
     "kernel_errors": ("0 10", "1 10", "2 10"),
+    "kernel_heap": ("5 3", "15 2"),
     "kernel_joins": ("0 1", "9 3", "22 5"),
+    "kernel_missed": ("4 3",),
     "kernel_nested": ("3 4", "9 8"),
-    "kernel_steps": ("64 8", "500 1", "100 0"),
+    "kernel_shared": ("9 3", "1 3"),
+    "kernel_steps": ("255 2", "37 5", "100 0"),
+    "kernel_wrappers": ("9 1", "4 3"),
     "loop_errors": ("0 4999", "0 5000", "1 48", "2 100"),
     "matmul": ("6 3",),
+    "sink_owners": ("16 0", "16 1", "16 2"),
+    "sink_places": ("16 0", "16 1", "16 2", "16 3"),
+    "sink_shapes": ("16 0", "16 1", "16 2", "16 3"),
     "stencil": ("6 3", "10 3"),
 }
 
