@@ -13,11 +13,11 @@ from pathlib import Path
 
 from harness import BenchError
 
-TIME_LIMIT = "60"  # seconds
+TIME_LIMIT = "30"  # seconds
 TRAFFIC = re.compile(
     r"bendopt: \d+ turns in (\S+) ms, \d+ faults, (\d+) bytes up, (\d+) bytes down\n"
 )
-COMPILE_NOTE = re.compile(r"bend: compiling the GPU program.*\n")
+NOTES = re.compile(r"(bend: compiling the GPU program|bendopt: \d+ dispatches).*\n")
 
 
 def hold_card() -> str:
@@ -63,7 +63,7 @@ def attempt(command: Sequence[str], settings: Mapping[str, str] | None = None) -
         errors = error_file.read()
     traffic = TRAFFIC.search(errors)
     milliseconds, up, down = traffic.groups() if traffic else ("0", "0", "0")
-    own = COMPILE_NOTE.sub("", TRAFFIC.sub("", errors))
+    own = NOTES.sub("", TRAFFIC.sub("", errors))
     return Outcome(child.returncode, output, own, seconds, float(milliseconds), int(up) + int(down))
 
 

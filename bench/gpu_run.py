@@ -20,7 +20,7 @@ from gpu_card import Outcome, Slope, attempt, hold_card, registers, slope, succe
 from gpu_plan import Build, Check, Manifest, Row
 from harness import BenchError
 
-PARTS = ("rounds", "registers", "threads", "programs", "checks", "sanitizer")
+PARTS = ("rounds", "registers", "threads", "programs", "checks", "sanitizer", "vulkan")
 MOST_BYTES = 64 << 10
 MOST_TIMES_CUDA = {"matmul": 1.2, "orbit": 1.2}  # for Vulkan; 1.5 for the others
 AT_ONCE = 6  # programs on the card, where nothing is timed
@@ -156,10 +156,6 @@ class Session:
         )
         moved = [found.bytes_moved for found in self.slopes_of(compiler)]
         self.print_target("KB moved in a round, at worst", max(moved), 1024, MOST_BYTES >> 10)
-        for row in plan.ROWS:
-            vulkan = self.time(compiler, row, plan.VULKAN, None)
-            most = MOST_TIMES_CUDA.get(row.workload, 1.5)
-            self.print_target(f"{row.title}, Vulkan over CUDA", vulkan, full[row], most)
 
     def slopes_of(self, compiler: str) -> Iterable[Slope]:
         files = {build.file for build in self.manifest.builds if build.compiler == compiler}
@@ -167,15 +163,23 @@ class Session:
 
     def rounds(self) -> None:
         twins = {row: self.twin_time(row) for row in plan.ROWS}
-        variants = [*plan.COLUMNS, plan.VULKAN]
         for compiler in self.manifest.compilers:
-            print_head(f"Milliseconds a round, {compiler}", "", *variants, "twin")
+            print_head(f"Milliseconds a round, {compiler}", "", *plan.COLUMNS, "twin")
             for row in plan.ROWS:
                 times: list[float | None] = []
-                for variant in variants:
+                for variant in plan.COLUMNS:
                     times.append(self.time(compiler, row, variant, times[-1] if times else None))
                 print_row(row.title, *map(figure, times), figure(twins[row]))
             self.print_targets(compiler, twins)
+
+    def vulkan(self) -> None:
+        for compiler in self.manifest.compilers:
+            print_head(f"Vulkan, {compiler}", "", "CUDA", "Vulkan", "ratio", "at most")
+            for row in plan.ROWS:
+                cuda = self.time(compiler, row, plan.FULL, None)
+                vulkan = self.time(compiler, row, plan.VULKAN, cuda)
+                cells = f"{row.title} | {figure(cuda)} | {figure(vulkan)}"
+                self.print_target(cells, vulkan, cuda, MOST_TIMES_CUDA.get(row.workload, 1.5))
 
     def registers(self) -> None:
         for compiler in self.manifest.compilers:
