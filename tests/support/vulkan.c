@@ -67,7 +67,7 @@ TestVulkanRun test_vulkan_run(Strings command, Strings settings) {
   const char* shaders = string_format("MESA_SHADER_CACHE_DIR=%s", test_cache_path("", "shaders"));
   Strings usual = WORDS(string_format("VK_ICD_FILENAMES=%s", lavapipe()), "VK_DRIVER_FILES",
                         "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "BEND_VK_DEVICE=llvmpipe",
-                        "BEND_VK_SUBNORMALS", "BENDOPT_GPU_TRAFFIC=1", shaders);
+                        "BEND_VK_SUBNORMALS", "GALLIVM_PERF=nopt", "BENDOPT_GPU_TRAFFIC=1", shaders);
   TestSetting setting = {.environment = test_concat(usual, settings), .seconds = 300};
   TestVulkanRun run = {.outcome = test_run_with(command, setting)};
   read_traffic(&run);
