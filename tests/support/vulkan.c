@@ -63,11 +63,12 @@ static void read_traffic(TestVulkanRun* run) {
 }
 
 TestVulkanRun test_vulkan_run(Strings command, Strings settings) {
-  // Most of a run is lavapipe compiling, which its own cache keeps for the next time.
+  // Most of a run is lavapipe compiling. It is faster unoptimized and narrow, and keeps a cache.
   const char* shaders = string_format("MESA_SHADER_CACHE_DIR=%s", test_cache_path("", "shaders"));
   Strings usual = WORDS(string_format("VK_ICD_FILENAMES=%s", lavapipe()), "VK_DRIVER_FILES",
                         "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "BEND_VK_DEVICE=llvmpipe",
-                        "BEND_VK_SUBNORMALS", "GALLIVM_PERF=nopt", "BENDOPT_GPU_TRAFFIC=1", shaders);
+                        "BEND_VK_SUBNORMALS", "GALLIVM_PERF=nopt", "LP_NATIVE_VECTOR_WIDTH=128",
+                        "BENDOPT_GPU_TRAFFIC=1", shaders);
   TestSetting setting = {.environment = test_concat(usual, settings), .seconds = 300};
   TestVulkanRun run = {.outcome = test_run_with(command, setting)};
   read_traffic(&run);
