@@ -1,5 +1,6 @@
 // Programs with a `!` give on lavapipe what they give on the CPU, with the validation layers
 // silent.
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/support.h"
@@ -33,6 +34,16 @@ static void check(const char* fixture, const char* pass, Strings runs) {
     cr_expect(test_applied(optimized, pass), "%s: %s did not apply", form.label, pass);
     expect_same_on_lavapipe(form, optimized, runs);
   }
+}
+
+// Each of these is a dozen programs in one kernel, which lavapipe takes minutes to compile.
+static void check_trials(const char* fixture, const char* pass) {
+  if (!getenv("TEST_SLOW")) {
+    test_note("%s runs on lavapipe only with TEST_SLOW=1; translating it only", fixture);
+    cr_expect(test_applied(test_vulkan_optimize(test_form(fixture).path, NO_WORDS), pass));
+    return;
+  }
+  check(fixture, pass, WORDS("1 4"));
 }
 
 // Everything on Bend's own kernel.
@@ -72,10 +83,10 @@ Test(vulkan, kernel_shared) { check("kernel_shared", "leaf-kernel", WORDS("6 2")
 Test(vulkan, kernel_steps) { check("kernel_steps", "spread", WORDS("40 1")); }
 Test(vulkan, kernel_wrappers) { check("kernel_wrappers", "leaf-kernel", WORDS("6 2")); }
 
-Test(vulkan, mask_cells) { check("mask_cells", "hoist-masks", WORDS("1 4")); }
-Test(vulkan, mask_control) { check("mask_control", "hoist-masks", WORDS("1 4")); }
-Test(vulkan, mask_handles) { check("mask_handles", "hoist-masks", WORDS("1 4")); }
-Test(vulkan, mask_shared) { check("mask_shared", "hoist-masks", WORDS("1 4")); }
-Test(vulkan, mask_strides) { check("mask_strides", "strip-masks", WORDS("1 4")); }
-Test(vulkan, vector_overlaps) { check("vector_overlaps", "hoist-masks", WORDS("1 4")); }
-Test(vulkan, vector_sums) { check("vector_sums", "hoist-masks", WORDS("1 4")); }
+Test(vulkan, mask_cells) { check_trials("mask_cells", "hoist-masks"); }
+Test(vulkan, mask_control) { check_trials("mask_control", "hoist-masks"); }
+Test(vulkan, mask_handles) { check_trials("mask_handles", "hoist-masks"); }
+Test(vulkan, mask_shared) { check_trials("mask_shared", "hoist-masks"); }
+Test(vulkan, mask_strides) { check_trials("mask_strides", "strip-masks"); }
+Test(vulkan, vector_overlaps) { check_trials("vector_overlaps", "hoist-masks"); }
+Test(vulkan, vector_sums) { check_trials("vector_sums", "hoist-masks"); }

@@ -1,7 +1,7 @@
 // Lines, temporaries and errors of the Slang translator.
 #include "emit/slang_writer.h"
 
-#include <ctype.h>
+#include <string.h>
 
 void slang_fail(Writer* writer, const char* pattern, ...) {
   if (writer->program->error) return;
@@ -58,9 +58,7 @@ const char* slang_temporary(Writer* writer, const char* type, const char* value)
 }
 
 static bool is_temporary(const char* text) {
-  if (*text++ != 't' || !*text) return false;
-  while (isdigit((unsigned char)*text)) text++;
-  return !*text;
+  return text[0] == 't' && text[1] && text[1 + strspn(text + 1, "0123456789")] == 0;
 }
 
 Operand slang_keep(Writer* writer, Operand value) {

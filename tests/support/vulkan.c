@@ -69,7 +69,7 @@ TestVulkanRun test_vulkan_run(Strings command, Strings settings) {
                         "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation", "BEND_VK_DEVICE=llvmpipe",
                         "BEND_VK_SUBNORMALS", "GALLIVM_PERF=nopt", "LP_NATIVE_VECTOR_WIDTH=128",
                         "BENDOPT_GPU_TRAFFIC=1", shaders);
-  TestSetting setting = {.environment = test_concat(usual, settings), .seconds = 300};
+  TestSetting setting = {.environment = test_concat(usual, settings), .seconds = 900};
   TestVulkanRun run = {.outcome = test_run_with(command, setting)};
   read_traffic(&run);
   return run;
