@@ -37,13 +37,13 @@ static void check(const char* fixture, const char* pass, Strings runs) {
 }
 
 // Each of these is a dozen programs in one kernel, which lavapipe takes minutes to compile.
-static void check_trials(const char* fixture, const char* pass) {
+static void check_large(const char* fixture, const char* pass, Strings runs) {
   if (!getenv("TEST_SLOW")) {
     test_note("%s runs on lavapipe only with TEST_SLOW=1; translating it only", fixture);
     cr_expect(test_applied(test_vulkan_optimize(test_form(fixture).path, NO_WORDS), pass));
     return;
   }
-  check(fixture, pass, WORDS("1 4"));
+  check(fixture, pass, runs);
 }
 
 // Everything on Bend's own kernel.
@@ -63,6 +63,9 @@ Test(vulkan, stencil) { check("stencil", "spread", WORDS("6 3", "9 1")); }
 Test(vulkan, tree_drop) { check("tree_drop", "parallel-sink", WORDS("6 3", "14 2")); }
 Test(vulkan, tree_owned) { check("tree_owned", "vulkan", WORDS("6 3")); }
 
+Test(vulkan, fractal) { check("fractal", "vulkan", WORDS("5 60")); }
+Test(vulkan, nbody) { check("nbody", "vulkan", WORDS("5 20")); }
+
 Test(vulkan, plain_arrays) { check_plain("plasma", WORDS("6 3")); }
 Test(vulkan, plain_trees) { check_plain("tree_drop", WORDS("10 2")); }
 
@@ -74,6 +77,7 @@ Test(vulkan, loop_errors) {
   check("loop_errors", "batch-poll", WORDS("0 4999", "0 5000", "1 47", "1 48", "2 99", "2 100"));
 }
 
+Test(vulkan, kernel_bare) { check("kernel_bare", "vulkan", WORDS("")); }
 Test(vulkan, kernel_errors) { check("kernel_errors", "leaf-kernel", WORDS("0 6", "1 6", "2 6")); }
 Test(vulkan, kernel_heap) { check("kernel_heap", "leaf-kernel", WORDS("7 2")); }
 Test(vulkan, kernel_joins) { check("kernel_joins", "leaf-kernel", WORDS("6 1")); }
@@ -83,10 +87,15 @@ Test(vulkan, kernel_shared) { check("kernel_shared", "leaf-kernel", WORDS("6 2")
 Test(vulkan, kernel_steps) { check("kernel_steps", "spread", WORDS("40 1")); }
 Test(vulkan, kernel_wrappers) { check("kernel_wrappers", "leaf-kernel", WORDS("6 2")); }
 
-Test(vulkan, mask_cells) { check_trials("mask_cells", "hoist-masks"); }
-Test(vulkan, mask_control) { check_trials("mask_control", "hoist-masks"); }
-Test(vulkan, mask_handles) { check_trials("mask_handles", "hoist-masks"); }
-Test(vulkan, mask_shared) { check_trials("mask_shared", "hoist-masks"); }
-Test(vulkan, mask_strides) { check_trials("mask_strides", "strip-masks"); }
-Test(vulkan, vector_overlaps) { check_trials("vector_overlaps", "hoist-masks"); }
-Test(vulkan, vector_sums) { check_trials("vector_sums", "hoist-masks"); }
+Test(vulkan, mask_cells) { check_large("mask_cells", "hoist-masks", WORDS("1 4")); }
+Test(vulkan, mask_control) { check_large("mask_control", "hoist-masks", WORDS("1 4")); }
+Test(vulkan, mask_handles) { check_large("mask_handles", "hoist-masks", WORDS("1 4")); }
+Test(vulkan, mask_shared) { check_large("mask_shared", "hoist-masks", WORDS("1 4")); }
+Test(vulkan, mask_strides) { check_large("mask_strides", "strip-masks", WORDS("1 4")); }
+Test(vulkan, vector_overlaps) { check_large("vector_overlaps", "hoist-masks", WORDS("1 4")); }
+Test(vulkan, vector_sums) { check_large("vector_sums", "hoist-masks", WORDS("1 4")); }
+Test(vulkan, lane_arrays) { check_large("lane_arrays", "vulkan", WORDS("6 1")); }
+Test(vulkan, lane_trees) { check_large("lane_trees", "vulkan", WORDS("6 1")); }
+Test(vulkan, sink_owners) { check_large("sink_owners", "parallel-sink", WORDS("14 0", "14 3")); }
+Test(vulkan, sink_places) { check_large("sink_places", "parallel-sink", WORDS("14 0", "14 3")); }
+Test(vulkan, sink_shapes) { check_large("sink_shapes", "parallel-sink", WORDS("14 0", "14 3")); }
