@@ -164,8 +164,8 @@ static VkPipeline bendopt_pipeline_for(const bendopt_Entry* entry, u32 threads) 
   return pipeline->handle;
 }
 
-static void bendopt_record(VkPipeline pipeline, const bendopt_PushConstants* constants,
-                           u32 groups) {
+static void bendopt_dispatch_record(VkPipeline pipeline, const bendopt_PushConstants* constants,
+                                    u32 groups) {
   VkCommandBuffer commands = bendopt_commands_next();
   bendopt_vk.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   bendopt_vk.CmdPushConstants(commands, bendopt_pipelines.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
@@ -184,7 +184,7 @@ static void bendopt_dispatch(bendopt_Kernel* kernel, u32 groups, u32 threads,
   for (u32 i = 0; i < entry->parameter_count; i++)
     memcpy(constants.arguments + entry->parameters[i].offset, arguments[i],
            entry->parameters[i].size);
-  bendopt_record(bendopt_pipeline_for(entry, threads), &constants, groups);
+  bendopt_dispatch_record(bendopt_pipeline_for(entry, threads), &constants, groups);
   bendopt_commands.dispatches++;
 }
 

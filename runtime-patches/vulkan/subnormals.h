@@ -11,7 +11,7 @@ static bool bendopt_keeps_subnormals(void) {
   bendopt_gpu_wait();
   memcpy(words->mapping, operands, sizeof operands);
   memcpy(constants.arguments, &words->address, sizeof words->address);
-  bendopt_record(bendopt_pipeline_compile(&trial, 1), &constants, 1);
+  bendopt_dispatch_record(bendopt_pipeline_compile(&trial, 1), &constants, 1);
   bendopt_gpu_wait();
   return memcmp(words->mapping + 16, results, sizeof results) == 0;
 }
