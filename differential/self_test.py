@@ -1,0 +1,81 @@
+"""Tests of the generator, the shrinker and the tally. They need no Bend."""
+
+import re
+import unittest
+from collections.abc import Sequence
+
+import batch
+import tally
+from batch import Program
+from dice import Dice
+from shrink import shrink, size, smaller, without
+
+SAMPLES = [Program(family, number) for family in batch.FAMILIES for number in range(30)]
+
+
+class Generator(unittest.TestCase):
+    def assert_defined_before_use(self, source: str) -> None:
+        known: set[str] = set()
+        for item in source.split("\n\n")[1:]:
+            name = re.findall(r"^(?:def|type) ([\w.]+)", item, re.MULTILINE)[0]
+            self.assertNotIn(name, known)
+            known.add(name)
+            called = set(re.findall(r"(?<![\w.])([a-z][\w.]*)!?\(", item))
+            self.assertLessEqual(called, known, item)
+
+    def test_a_number_gives_one_program(self) -> None:
+        texts = [program.text() for program in SAMPLES]
+        self.assertEqual(texts, [program.text() for program in SAMPLES])
+        self.assertEqual(len(set(texts)), len(texts))
+
+    def test_programs_of_a_batch_keep_their_names_apart(self) -> None:
+        for family in batch.FAMILIES:
+            self.assert_defined_before_use(batch.source([Program(family, 3)] * 2, 4))
+        self.assertEqual([batch.owner(name) for name in ("p12_loop", "word_fold")], [12, None])
+
+    def test_every_candidate_of_the_shrinker_is_whole(self) -> None:
+        for program in SAMPLES[::15]:
+            candidates = [without(program, place) for place in [(), *smaller(program, set())]]
+            self.assert_defined_before_use(batch.source(candidates, 4))
+
+    def test_zeroing_a_part_leaves_the_others(self) -> None:
+        def rolls(dice: Dice) -> list[list[int]]:
+            return [[part.below(1000) for _ in range(3)] for part in (dice.part(), dice.part())]
+
+        whole, zeroed = rolls(Dice("seed")), rolls(Dice("seed", frozenset({(1,)})))
+        self.assertNotEqual(whole[0], [0, 0, 0])
+        self.assertEqual(zeroed, [[0, 0, 0], whole[1]])
+
+
+class Shrinker(unittest.TestCase):
+    def test_it_keeps_the_fault_and_drops_the_rest(self) -> None:
+        for family, fault in (("loops", "Array.swap"), ("trees", "F32.div"), ("writes", "set_if")):
+            programs = [Program(family, number) for number in range(100)]
+            program = max((each for each in programs if fault in each.text()), key=size)
+
+            def fails(candidates: Sequence[Program], fault: str = fault) -> list[bool]:
+                return [fault in candidate.text() for candidate in candidates]
+
+            shrunk = shrink(program, fails, 8)
+            self.assertIn(fault, shrunk.text())
+            self.assertLess(size(shrunk), size(program) * 0.75, family)
+
+    def test_it_returns_a_program_that_fails(self) -> None:
+        program = SAMPLES[0]
+        self.assertEqual(shrink(program, lambda each: [False] * len(each), 3), program)
+
+
+class Tally(unittest.TestCase):
+    def test_a_program_counts_once(self) -> None:
+        entries = [
+            tally.Entry("cpu", "old", "loops", 0, 10, applied={"vectorize": [1, 2]}),
+            tally.Entry("cpu", "new", "loops", 0, 10, applied={"vectorize": [2, 3]}, failed=[3]),
+            tally.Entry("cpu", "new", "trees", 0, 5),
+        ]
+        counts = tally.counts(entries)
+        rows = ["Programs", "From old", "From new", "`vectorize` applied", "Failed"]
+        self.assertEqual([counts[row] for row in rows], [15, 10, 15, 3, 1])
+
+
+if __name__ == "__main__":
+    unittest.main()
