@@ -92,9 +92,18 @@ def reached(items: Sequence[str], user: str) -> list[str]:
     return kept[::-1]
 
 
-def owner(definition: str) -> int | None:
+def prefixed(program: Program, place: int) -> str:
+    """Bend 2.0.36 numbers its spins but keeps their variables' names, so `rest` gets it too."""
+    return re.sub(r"@(?!unsafe)|\b(?=rest\b)", f"p{place}_", program.text())
+
+
+def owner(definition: str, emitted: str) -> int | None:
     """Which program of a batch a remark's def belongs to."""
-    found = re.match(r"p(\d+)_", definition, re.IGNORECASE)
+    if re.fullmatch(r"spin_\d+", definition):
+        start = emitted.index(f"Term {definition}(")
+        found = re.search(r"\b_p(\d+)_rest", emitted[start : emitted.index("\n}", start)])
+    else:
+        found = re.match(r"p(\d+)_", definition, re.IGNORECASE)
     return int(found[1]) if found else None
 
 
@@ -102,7 +111,7 @@ def source(programs: Sequence[Program], effort: int) -> str:
     """Each program runs on 2^effort trials, or for 2 * effort rounds."""
     takes_trials = programs[0].family in TAKES_TRIALS
     given = loops.TRIAL if takes_trials else {"seed": "U32"}
-    items = [re.sub("@(?!unsafe)", f"p{k}_", p.text()) for k, p in enumerate(programs)]
+    items = [prefixed(program, place) for place, program in enumerate(programs)]
     cases = {f"{k}n": [call(f"p{k}_run", *given)] for k in range(len(programs))}
     cases[f"{len(programs)}n+more"] = ["0"]
     items.append(define("choose", {"which": "Nat"} | given, "U32", match("which", cases)))

@@ -66,6 +66,10 @@ def chain.sum(value: Chain) -> U32:
     case Link{head, next}:
       head
 
+# Enough arithmetic for simd-leaves to think a leaf worth its while.
+def stir(+seed: U32) -> U32:
+  T.mix(T.mix(T.mix(T.mix(T.mix(T.mix(seed, 1), seed), 2), seed), 3), seed)
+
 # No tail call, so whoever calls it is a segment.
 def deep(n: Nat, +seed: U32) -> U32:
   match n:

@@ -31,7 +31,11 @@ class Generator(unittest.TestCase):
     def test_programs_of_a_batch_keep_their_names_apart(self) -> None:
         for family in batch.FAMILIES:
             self.assert_defined_before_use(batch.source([Program(family, 3)] * 2, 4))
-        self.assertEqual([batch.owner(name) for name in ("p12_loop", "word_fold")], [12, None])
+
+    def test_remarks_find_their_program(self) -> None:
+        emitted = "Term spin_1() {\n  _rest_0;\n}\nTerm spin_2() {\n  _p7_rest_0;\n}\n"
+        names = ["p12_loop", "word_fold", "spin_1", "spin_2"]
+        self.assertEqual([batch.owner(name, emitted) for name in names], [12, None, None, 7])
 
     def test_every_candidate_of_the_shrinker_is_whole(self) -> None:
         for program in SAMPLES[::15]:

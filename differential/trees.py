@@ -106,13 +106,13 @@ class Tree:
 
     def work(self, dice: Dice, scope: Variables, name: str) -> tuple[str, str]:
         word = expression(dice, "U32", scope, 1)
-        way = dice.pick(["plain"] + ["loop"] * 7 + ["branch"] * 3 + ["scratch", "deep", "heap"])
+        way = dice.pick(["plain"] * 3 + ["loop"] * 9 + ["branch"] * 3 + ["scratch", "deep", "heap"])
         if way == "loop":
             return self.loop(dice.part(), scope, name, True)
         if way == "branch":
             return self.branch(dice.part(), scope, name)
         return {
-            "plain": f"T.mix({word}, id)",
+            "plain": f"stir(U32.add({word}, id))",
             "scratch": f"word.digest(id, word.filled(U32.to_nat(U32.and(id, 3)), {word}))",
             "deep": f"deep(U32.to_nat(U32.and(id, 3)), {word})",
             "heap": f"chain.sum(chain({word}))",
@@ -224,7 +224,7 @@ def generate(dice: Dice) -> list[str]:
     place = tree.join(dice.part())
     levels = LEVELS[tree.fanout]
     inner = dice.part()
-    if inner.chance(15):
+    if inner.chance(10):
         tree.tree(inner, "@inner", [leaf], place)
         depth = inner.pick(["2n", "1n", "U32.to_nat(U32.and(id, 1))"])
         leaf, levels = call("@inner", depth, *tree.names), levels - 2

@@ -77,7 +77,8 @@ class Writer:
         word = "U32.xor(at, salt)"
         for name in scope:
             word = f"U32.add(U32.mul({word}, 3), {name})" if name[0] == "v" else word
-        value = made(self.cell, folded(dice, "U32", word, scope))
+        stirred = f"stir({word})" if dice.chance(75) else word
+        value = made(self.cell, folded(dice, "U32", stirred, scope))
         index = self.owned(dice.part())
         out = call("Array.set", self.cell, "out", index, value)
         if dice.chance(20):
