@@ -66,6 +66,7 @@ ARGUMENTS = {
     "kernel_shared": ("9 3", "1 3"),
     "kernel_steps": ("255 2", "37 5", "100 0"),
     "kernel_wrappers": ("9 1", "4 3"),
+    "lane_errors": ("0 47", "0 48", "2 42", "2 43"),
     "loop_errors": ("0 4999", "0 5000", "1 48", "2 100"),
     "matmul": ("6 3",),
     "sink_owners": ("16 0", "16 1", "16 2"),
