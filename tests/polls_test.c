@@ -20,6 +20,7 @@ static void check(const char* fixture, const char* passes, const char* runs) {
 }
 
 #define LOOP_PASSES "hoist-masks,strip-masks,batch-poll"
+#define VECTOR_PASSES LOOP_PASSES ",vectorize"
 
 Test(polls, an_error_stops_batched_loops) { check("loop_errors", "batch-poll", ERROR_RUNS); }
 Test(polls, an_error_stops_stripped_loops) { check("loop_errors", LOOP_PASSES, ERROR_RUNS); }
@@ -28,12 +29,12 @@ Test(polls, an_error_stops_stripped_loops) { check("loop_errors", LOOP_PASSES, E
 Test(polls, batching_keeps_every_step) { check("mask_strides", "batch-poll", "1 8"); }
 Test(polls, batching_keeps_exits_and_nests) { check("mask_control", "batch-poll", "1 8"); }
 
-Test(polls, strides_with_all_loop_passes) { check("mask_strides", LOOP_PASSES, "1 8"); }
-Test(polls, control_with_all_loop_passes) { check("mask_control", LOOP_PASSES, "1 8"); }
+Test(polls, strides_with_all_loop_passes) { check("mask_strides", VECTOR_PASSES, "1 8"); }
+Test(polls, control_with_all_loop_passes) { check("mask_control", VECTOR_PASSES, "1 8"); }
 Test(polls, cells_with_all_loop_passes) { check("mask_cells", LOOP_PASSES, "1 6"); }
-Test(polls, aliases_with_all_loop_passes) { check("mask_shared", LOOP_PASSES, "1 8"); }
-Test(polls, overlaps_with_all_loop_passes) { check("vector_overlaps", LOOP_PASSES, "1 8"); }
-Test(polls, sums_with_all_loop_passes) { check("vector_sums", LOOP_PASSES, "1 8"); }
+Test(polls, aliases_with_all_loop_passes) { check("mask_shared", VECTOR_PASSES, "1 8"); }
+Test(polls, overlaps_with_all_loop_passes) { check("vector_overlaps", VECTOR_PASSES, "1 8"); }
+Test(polls, sums_with_all_loop_passes) { check("vector_sums", VECTOR_PASSES, "1 8"); }
 
 // Shows that those last runs test something.
 Test(polls, without_a_poll_the_loops_go_on) {
