@@ -1,5 +1,7 @@
 #include "passes/trees/compose.h"
 
+#include <assert.h>
+
 #include "base/arena.h"
 
 enum { MOST_UNROLLED_LEAVES = 16 };
@@ -54,9 +56,7 @@ Flow* compose_new(Definition* definition, Values parameters, int result_count) {
   return flow;
 }
 
-static void break_instead_of_returning(Statement* loop, int result_count) {
-  Block exits = {0};
-  find_all(loop->body, STATEMENT_RETURN, &exits);
+static void break_instead_of_returning(Statement* loop, Block exits, int result_count) {
   for (int k = 0; k < result_count; k++) {
     Sort sort = SORT_U32;
     FOR_EACH(exit, exits) {
@@ -85,16 +85,12 @@ Values compose_inline(Block* to, const Flow* flow, Values arguments) {
     FOR_EACH(result, returns.items[0]->args) LIST_PUSH(&words, word_of(result));
     return words;
   }
-  // Only a def that is one loop returns from inside a loop. Any other becomes a loop of one step.
-  bool is_loop = LIST_LAST(body)->kind == STATEMENT_LOOP;
-  if (is_loop) {
-    block_append(to, body);
-  } else {
-    block_add(to, STATEMENT_LOOP, (Values){0})->body = body;
-    LIST_LAST(*to)->first_id = first_id;
-  }
-  break_instead_of_returning(LIST_LAST(*to), flow->result_count);
-  return LIST_LAST(*to)->results;
+  // Several returns become the breaks of a loop of one step. The parts never return from a loop.
+  Statement* loop = block_add(to, STATEMENT_LOOP, (Values){0});
+  loop->body = body;
+  loop->first_id = first_id;
+  break_instead_of_returning(loop, returns, flow->result_count);
+  return loop->results;
 }
 
 static Statement* add_call(Block* to, const char* name, Values arguments) {
@@ -123,6 +119,7 @@ static Values add_node(Block* to, const Subtree* subtree, Values arguments);
 
 static Values add_child(Block* to, const Subtree* subtree, Values arguments) {
   const ForkTree* tree = subtree->tree;
+  assert(arguments.items);
   const Value* depth = arguments.items[tree->depth];
   if (value_is(depth, 0)) return compose_inline(to, tree->leaf, arguments);
   if (depth->op == OP_CONSTANT) return add_node(to, subtree, arguments);
@@ -151,7 +148,7 @@ static Sort* word_sorts_of(const ForkTree* tree) {
   Values leaf = compose_inline(&unused, tree->leaf, tree->leaf->parameters);
   Values join = compose_inline(&unused, tree->join, tree->join->parameters);
   Sort* sorts = NEW_ARRAY(Sort, tree->word_count);
-  for (int k = 0; k < tree->word_count; k++)
+  for (int k = 0; k < leaf.count && k < join.count; k++)
     sorts[k] = leaf.items[k]->sort == SORT_U32 ? join.items[k]->sort : SORT_U64;
   return sorts;
 }

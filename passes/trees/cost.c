@@ -108,7 +108,9 @@ static void tally_value(Value* value, void* context) {
   Tally* tally = context;
   if (!value->newest || (tally->loop && loop_is_invariant(tally->loop, value))) return;
   add_price(tally, price_of(value), shapes_vary(tally->code->shapes, value));
-  bool is_polynomial = value->op <= OP_MULTIPLY || value->op == OP_CONVERT || value->op == OP_EQUAL;
+  bool is_polynomial = value->op <= OP_MULTIPLY || value->op == OP_CONVERT ||
+                       value->op == OP_EQUAL || value->op == OP_NOT ||
+                       (value->op == OP_SHIFT_LEFT && !value->args[1]->newest);
   tally->is_linear &= is_polynomial && value->sort != SORT_F32;
 }
 

@@ -3,7 +3,7 @@
 #include "emit/print_c.h"
 #include "passes/trees/compose.h"
 
-enum { MOST_UNROLLED_SIZE = 200, FUNCTIONS_SIZE = 60 };
+enum { MOST_UNROLLED_SIZE = 200, MOST_CALLING_SIZE = 64 };
 
 // Bend's own stack is far deeper than C's, so a def that it runs has to stay on it.
 const char* flat_obstacle(const ForkTree* tree) {
@@ -19,28 +19,33 @@ static bool is_short(const Flow* part) {
          block_size(part->body) <= MOST_UNROLLED_SIZE;
 }
 
-static int unrolled_levels(const ForkTree* tree) {
-  bool unrolls = is_short(tree->leaf) && is_short(tree->join) && is_short(tree->descend);
-  return unrolls ? compose_levels_within(tree, MOST_UNROLLED_SIZE) : 0;
+// A long leaf is called: it would make every node save the registers that it uses.
+static ForkTree parts_of(const ForkTree* tree, const char* leaf) {
+  ForkTree parts = *tree;
+  if (!is_short(tree->leaf)) parts.leaf = compose_call(tree->leaf, leaf);
+  return parts;
+}
+
+static Flow* flat_flow(const ForkTree* parts, const char* name) {
+  bool unrolls = is_short(parts->join) && is_short(parts->descend);
+  int most =
+      block_has(parts->leaf->body, STATEMENT_SEGMENT) ? MOST_CALLING_SIZE : MOST_UNROLLED_SIZE;
+  return compose_subtree(parts, parts->parameters, unrolls ? compose_levels_within(parts, most) : 0,
+                         name);
 }
 
 // The segment's own leaf is dead code once this one stands in front of it.
 int flat_size(const ForkTree* tree) {
-  return FUNCTIONS_SIZE + block_size(tree->join->body) +
-         (unrolled_levels(tree) ? MOST_UNROLLED_SIZE : 0);
+  ForkTree parts = parts_of(tree, "");
+  return FLAT_LEAST_SIZE + block_size(flat_flow(&parts, "")->body);
 }
 
 const char* flat_print(Text* text, const ForkTree* tree, const char* prefix) {
-  ForkTree parts = *tree;
-  // A long leaf would make every node save the registers that it uses.
-  if (!is_short(tree->leaf)) {
-    const char* leaf = string_format("%sleaf", prefix);
+  const char *leaf = string_format("%sleaf", prefix), *name = string_format("%sflat", prefix);
+  ForkTree parts = parts_of(tree, leaf);
+  if (parts.leaf != tree->leaf)
     text_add(text, print_function(tree->leaf, "static __attribute__((noinline))", leaf));
-    parts.leaf = compose_call(tree->leaf, leaf);
-  }
-  const char* name = string_format("%sflat", prefix);
-  const Flow* flow = compose_subtree(&parts, tree->parameters, unrolled_levels(tree), name);
-  text_add(text, print_function(flow, "static", name));
+  text_add(text, print_function(flat_flow(&parts, name), "static", name));
   return name;
 }
 

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "ir/fork_tree.h"
 
+enum { FLAT_LEAST_SIZE = 60 }; // operations, for the functions themselves
+
 const char* flat_obstacle(const ForkTree* tree); // NULL if it can run that way
 int flat_size(const ForkTree* tree);             // roughly, the operations that this adds
 

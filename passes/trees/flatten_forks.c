@@ -11,12 +11,12 @@ static void run(Job* job) {
   TreePlans* plans = tree_plans(job);
   int spared = plans->allowance / 2; // for gangs, which gain more
   FOR_EACH(plan, plans->plans) {
-    plan->is_flattened = plan->tree && tree_plans_afford(plans, flat_size(plan->tree), spared);
+    const ForkTree* tree = tree_plan_open(job, plans, plan, spared + FLAT_LEAST_SIZE);
+    plan->is_flattened = tree && tree_plans_afford(plans, flat_size(tree), spared);
     if (plan->is_flattened)
       remark_applied(job, plan->definition, 1, "a thread runs its subtrees as plain C");
     else
-      remark_missed(job, plan->definition, 1, "not flattened: %s",
-                    plan->tree ? TREES_TOO_MANY : plan->obstacle);
+      remark_missed(job, plan->definition, 1, "not flattened: %s", tree_plan_obstacle(plan));
   }
 }
 

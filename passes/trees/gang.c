@@ -49,13 +49,13 @@ static LaneCode lane_code(const ForkTree* tree, const Flow* flow) {
   return (LaneCode){flow, shapes_of(flow, shapes), 1};
 }
 
-static Flow* prepared_part(const ForkTree* tree, const Flow* part) {
+static Flow* prepared_part(const ForkTree* tree, const Flow* part, bool may_give_up) {
   Flow* flow = compose_new(tree->definition, member_parameters(tree), part->result_count);
   for (int i = tree->parameters.count; i < part->parameters.count; i++)
     LIST_PUSH(&flow->parameters, value_like(part->parameters.items[i]));
   Values words = compose_inline(&flow->body, part, flow->parameters);
   block_add(&flow->body, STATEMENT_RETURN, words);
-  prepare_for_lanes(flow, tree);
+  prepare_for_lanes(flow, tree, may_give_up);
   return flow;
 }
 
@@ -71,10 +71,15 @@ static unsigned effects_before(const Flow* flow, int count) {
   return block_effects((Block){flow->body.items, count, 0});
 }
 
-static bool is_plain_arithmetic(const LaneCode* code) {
+static bool has_obstacle(const Flow* flow) {
   const char* obstacle = NULL;
-  count_lane_statements(code->flow, &obstacle);
-  return !obstacle && !(block_effects(code->flow->body) & ~(unsigned)EFFECT_FAILS) &&
+  count_lane_statements(flow, &obstacle);
+  return obstacle != NULL;
+}
+
+static bool is_plain_arithmetic(const LaneCode* code) {
+  return !has_obstacle(code->flow) &&
+         !(block_effects(code->flow->body) & ~(unsigned)EFFECT_FAILS) &&
          !shapes_idle_in_loops(code->shapes, code->flow->body);
 }
 
@@ -186,8 +191,8 @@ static Flow* passing_words_on(const ForkTree* tree, const Flow* lanes) {
 // Lanes that never wait for each other need not be neighbours, so each can take a subtree.
 static bool plan_subtrees(Gang* gang, Work* work, const char* prefix) {
   const ForkTree* tree = gang->tree;
-  LaneCode join = lane_code(tree, prepared_part(tree, tree->join));
-  LaneCode descend = lane_code(tree, prepared_part(tree, tree->descend));
+  LaneCode join = lane_code(tree, prepared_part(tree, tree->join, true));
+  LaneCode descend = lane_code(tree, prepared_part(tree, tree->descend, true));
   if (!is_plain_arithmetic(&work->leaf) || !is_plain_arithmetic(&join) ||
       !is_plain_arithmetic(&descend))
     return false;
@@ -196,7 +201,7 @@ static bool plan_subtrees(Gang* gang, Work* work, const char* prefix) {
                      : compose_levels_within(tree, MOST_UNROLLED_SIZE);
   Flow* flow =
       compose_subtree(tree, member_parameters(tree), unrolled, string_format("%slanes", prefix));
-  prepare_for_lanes(flow, tree);
+  prepare_for_lanes(flow, tree, true);
   if (LIST_LAST(flow->body)->kind != STATEMENT_RETURN) return false;
   gang->code = lane_code(tree, flow);
   gang->tail = passing_words_on(tree, flow);
@@ -242,7 +247,8 @@ static int count_varying(const ForkTree* tree) {
 static const char* plan_gang(Gang* gang, const char* prefix, int most_size) {
   const ForkTree* tree = gang->tree;
   if (tree->fanout > MOST_MEMBERS) return "it forks into more calls than a gang has lanes";
-  Flow* leaf = prepared_part(tree, tree->leaf);
+  Flow* leaf = prepared_part(tree, tree->leaf, true);
+  if (has_obstacle(leaf)) leaf = prepared_part(tree, tree->leaf, false);
   Work work = {.leaf = lane_code(tree, leaf)};
   const char* obstacle = plan_subtrees(gang, &work, prefix) ? NULL : plan_leaves(gang, &work, leaf);
   if (count_varying(tree) > MOST_SLOTS || gang->code.flow->result_count > MOST_SLOTS ||

@@ -252,9 +252,7 @@ static void print_break(Writer* writer, const Statement* exit, Place place) {
 static const char* print_scalar(Printer* printer, const Statement* statement) {
   Strings args = {0};
   FOR_EACH(value, statement->args) LIST_PUSH(&args, printer_value(printer, value));
-  if (statement->kind == STATEMENT_LOAD) return string_format("*%s", args.items[0]);
-  if (statement->kind == STATEMENT_STORE)
-    return string_format("*%s = %s", args.items[0], args.items[1]);
+  if (statement->kind != STATEMENT_CALL) return string_format("*%s", strings_join(args, " = "));
   return string_format("%s(%s)", statement->name, strings_join(args, ", "));
 }
 

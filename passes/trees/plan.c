@@ -16,13 +16,23 @@ bool tree_plans_afford(TreePlans* plans, int size, int spared) {
   return true;
 }
 
-static TreePlan* plan_tree(Job* job, Definition* segment) {
+const ForkTree* tree_plan_open(Job* job, const TreePlans* plans, TreePlan* plan, int needed) {
+  if (plan->tree || plan->obstacle || needed > plans->allowance) return plan->tree;
+  const ForkTree* tree =
+      fork_tree_of(job->program, plan->definition, (FlowOptions){0}, &plan->obstacle);
+  if (tree) plan->obstacle = flat_obstacle(tree);
+  if (!plan->obstacle) plan->tree = tree;
+  return plan->tree;
+}
+
+const char* tree_plan_obstacle(const TreePlan* plan) {
+  return plan->obstacle ? plan->obstacle : TREES_TOO_MANY;
+}
+
+static TreePlan* new_plan(Definition* segment) {
   TreePlan* plan = NEW(TreePlan);
   plan->definition = segment;
   plan->prefix = string_format("bendopt_tree%d_", segment->id);
-  const ForkTree* tree = fork_tree_of(job->program, segment, (FlowOptions){0}, &plan->obstacle);
-  if (tree) plan->obstacle = flat_obstacle(tree);
-  if (!plan->obstacle) plan->tree = tree;
   return plan;
 }
 
@@ -40,7 +50,7 @@ static void* find_trees(Job* job) {
   }
   program_prefetch(program, forks);
   FOR_EACH(segment, forks) {
-    if (fork_tree_is_candidate(program, segment)) LIST_PUSH(&plans->plans, plan_tree(job, segment));
+    if (fork_tree_is_candidate(program, segment)) LIST_PUSH(&plans->plans, new_plan(segment));
   }
   return plans;
 }

@@ -10,8 +10,8 @@
 typedef struct {
   Definition* definition;
   const char* prefix;   // of the names that are made for it
-  const ForkTree* tree; // loops stay calls where they can; NULL if it can't run as plain C
-  const char* obstacle; // why not
+  const ForkTree* tree; // loops stay calls where they can; NULL until it is opened
+  const char* obstacle; // why it can't run as plain C
   bool is_flattened;
   struct Gang* gang; // how its leaves run in vectors, or NULL
 } TreePlan;
@@ -22,6 +22,11 @@ typedef struct {
 } TreePlans;
 
 TreePlans* tree_plans(Job* job);
+
+// Takes the tree apart, unless fewer than `needed` operations are left for it. If there is no tree
+// to give, tree_plan_obstacle says why.
+const ForkTree* tree_plan_open(Job* job, const TreePlans* plans, TreePlan* plan, int needed);
+const char* tree_plan_obstacle(const TreePlan* plan);
 
 // Takes `size` operations out of the allowance, which keeps clang's time in proportion,
 // if that leaves `spared`.

@@ -108,6 +108,7 @@ static bool is_count(const Statement* statement) {
 typedef struct {
   const ForkTree* tree;
   Values parameters;
+  bool may_give_up;
   Map replacements; // for the results of statements that are gone
 } Rewrite;
 
@@ -121,7 +122,8 @@ static bool drop_count(Block* to, const Statement* count, Rewrite* rewrite) {
   bool is_lent =
       !(effects & EFFECT_HEAP) || (parameter >= 0 && tree->roles[parameter] == TREE_LENT);
   if (!is_lent && term->limit > LARGEST_NAT) {
-    if ((effects & EFFECT_WRITES) || (parameter >= 0 && tree->roles[parameter] == TREE_COUNTED))
+    if (!rewrite->may_give_up || (effects & EFFECT_WRITES) ||
+        (parameter >= 0 && tree->roles[parameter] == TREE_COUNTED))
       return false;
     Value* is_object = value_binary(OP_LESS, value_constant(SORT_U64, LARGEST_NAT), term);
     block_add(&block_add_guard(to, is_object)->body, STATEMENT_FAIL, (Values){0});
@@ -157,8 +159,8 @@ static void reshape_loops(Block* block) {
   }
 }
 
-void prepare_for_lanes(Flow* flow, const ForkTree* tree) {
-  Rewrite rewrite = {tree, flow->parameters, {0}};
+void prepare_for_lanes(Flow* flow, const ForkTree* tree, bool may_give_up) {
+  Rewrite rewrite = {tree, flow->parameters, may_give_up, {0}};
   drop_counts(&flow->body, &rewrite);
   reshape_loops(&flow->body);
   flow_prune(flow);

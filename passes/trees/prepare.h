@@ -5,8 +5,9 @@
 #include "passes/trees/shapes.h"
 
 // Drops the counting of lent arrays, keeps Nats in 32 bits where they fit, and moves what a loop
-// does on its way out to after it. `parameters` stand for the tree's.
-void prepare_for_lanes(Flow* flow, const ForkTree* tree);
+// does on its way out to after it. The flow's parameters stand for the tree's. If it `may_give_up`,
+// which only lanes can, it fails without an error where it would count anything else.
+void prepare_for_lanes(Flow* flow, const ForkTree* tree, bool may_give_up);
 
 // NULL if lanes can run the statement and all within it; otherwise what it does that they can't.
 const char* lanes_obstacle(Statement* statement);

@@ -1,6 +1,8 @@
 // Every variable starts as uniform and is raised until nothing changes.
 #include "passes/trees/shapes.h"
 
+#include <assert.h>
+
 #include "base/arena.h"
 
 static Shape stored_shape(const Map* map, const Value* value) {
@@ -104,6 +106,7 @@ static void visit_if(Shapes* shapes, const Statement* branch, Place place) {
 }
 
 static void visit_break(Shapes* shapes, const Statement* exit, Place place) {
+  assert(place.loop);
   feed(shapes, place.loop->results, exit->args);
   if (!place.is_partial) return;
   map_put_at(&shapes->divergent, place.loop, place.loop);

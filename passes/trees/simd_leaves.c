@@ -22,8 +22,8 @@ static bool is_interchangeable(const ForkTree* tree, const ForkTree* other) {
 }
 
 static const char* plan_gang(Job* job, TreePlans* plans, TreePlan* plan, int share) {
-  if (!plan->tree) return plan->obstacle;
-  if (plans->allowance < GANG_LEAST_SIZE) return TREES_TOO_MANY;
+  if (!tree_plan_open(job, plans, plan, LEAST_SHARE) || plans->allowance < LEAST_SHARE)
+    return tree_plan_obstacle(plan);
   const char* why = NULL;
   FlowOptions options = {.inlines_loops = true};
   const ForkTree* tree = fork_tree_of(job->program, plan->definition, options, &why);
@@ -40,10 +40,11 @@ static const char* plan_gang(Job* job, TreePlans* plans, TreePlan* plan, int sha
 static void run(Job* job) {
   TreePlans* plans = tree_plans(job);
   int waiting = 0;
-  FOR_EACH(plan, plans->plans) waiting += plan->tree != NULL;
+  FOR_EACH(plan, plans->plans) waiting += !plan->obstacle;
   FOR_EACH(plan, plans->plans) {
     // Narrower gangs for all are better than wide ones for the first few.
-    int share = plan->tree ? plans->allowance / waiting-- : 0;
+    int share = waiting ? plans->allowance / waiting : 0;
+    waiting -= !plan->obstacle;
     const char* why = plan_gang(job, plans, plan, share > LEAST_SHARE ? share : LEAST_SHARE);
     const Gang* gang = plan->gang;
     if (why)
