@@ -9,7 +9,7 @@
 #include "support/support.h"
 
 // These describe Bend's rings and banks, which the test runtime may lack.
-static const char* const GPU_ENTRIES = "bangs grid rings steering";
+static const char* const GPU_ENTRIES = "free_lists rings";
 
 static const char* failure_of(const char* text, const char* entry) {
   Program* program = test_program(text);

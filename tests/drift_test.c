@@ -53,6 +53,7 @@ static const Drift DRIFTS[] = {
     {"tasks", HOST, "task_deliver", "$2 += 1;"},
     {"tasks", MACRO, "fid_nofk", "(!$*)"},
     {"sinks", HOST, "term_triv", "if (term_tag($0) > TAG_ARR) return true;"},
+    {"free_lists", DEVICE, "heap_free", "return;"},
     {"lending", HOST, "term_keep", "if (term_tag($1) == TAG_PAK && term_aux($1) == 31) return 0;"},
     {"bangs", CUDA_HOST, "corpus_eval", "io_gpu = false;"},
     {"bangs", DEVICE, "heap_alloc", "return HEAP_OFF;"},
@@ -122,6 +123,7 @@ Test(drift, frames) { check_entry("frames", "tree_drop"); }
 Test(drift, heap) { check_entry("heap", "tree_drop"); }
 Test(drift, tasks) { check_entry("tasks", "tree_drop"); }
 Test(drift, sinks) { check_entry("sinks", "tree_drop"); }
+Test(drift, free_lists) { check_entry("free_lists", "tree_drop"); }
 Test(drift, lending) { check_entry("lending", "matmul"); }
 Test(drift, bangs) { check_entry("bangs", "matmul"); }
 Test(drift, grid) { check_entry("grid", "matmul"); }

@@ -1,6 +1,6 @@
-// A device lane allocates from a chain of free blocks, and takes a whole new chain when it is
-// empty.
+// A device lane allocates from a chain of free blocks, and takes a new chain when that is empty.
 #pragma bendopt views device
+#pragma bendopt at end
 
 BENDOPT_FACT(chain, "heap_alloc takes the head of ALC_AT, and heap_free puts a block there") {
   Env e = bendopt_env();
