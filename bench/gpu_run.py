@@ -9,7 +9,7 @@ import re
 import shutil
 import statistics
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -21,7 +21,7 @@ from gpu_plan import Build, Check, Manifest, Row
 from harness import BenchError
 
 PARTS = ("rounds", "registers", "threads", "programs", "checks", "sanitizer", "vulkan")
-MOST_BYTES = 64 << 10
+MOST_KILOBYTES = 64  # moved in a round
 MOST_TIMES_CUDA = {"matmul": 1.2, "orbit": 1.2}  # for Vulkan; 1.5 for the others
 AT_ONCE = 6  # programs on the card, where nothing is timed
 SANITIZER_LINE = re.compile(r"=========.*\n")
@@ -148,18 +148,30 @@ class Session:
             if row.most_milliseconds:
                 self.print_target(f"{row.title}, ms", full[row], 1, row.most_milliseconds)
         batched = self.time(compiler, plan.POLLED_ROW, plan.BATCHED, None)
-        unpolled = self.time(compiler, plan.POLLED_ROW, plan.UNPOLLED, batched)
+        # A release that splits the poll itself keeps the split loop, so the fastest one counts.
+        times = (
+            self.time(each, plan.POLLED_ROW, plan.UNPOLLED, batched)
+            for each in self.manifest.compilers
+        )
+        unpolled = min(filter(None, times), default=None)
         name = f"orbit 18, batch-poll ({figure(batched)} ms) over no poll ({figure(unpolled)} ms)"
         self.print_target(name, batched, unpolled, 1.05)
         self.print_target(
             "tree_drop over tree_owned", full[plan.ROWS[-1]], full[plan.ROWS[-2]], 1.5
         )
-        moved = [found.bytes_moved for found in self.slopes_of(compiler)]
-        self.print_target("KB moved in a round, at worst", max(moved), 1024, MOST_BYTES >> 10)
 
-    def slopes_of(self, compiler: str) -> Iterable[Slope]:
-        files = {build.file for build in self.manifest.builds if build.compiler == compiler}
-        return (found for (_, file), found in self.slopes.items() if file in files)
+    def print_traffic(self, compiler: str) -> None:
+        print_head(f"KB moved in a round, {compiler}", "", *plan.COLUMNS)
+        for row in plan.ROWS:
+            builds = (self.manifest.find(compiler, row.workload, name) for name in plan.COLUMNS)
+            slopes = [
+                self.slopes.get((row.title, build.file)) if build else None for build in builds
+            ]
+            moved = [max(found.bytes_moved, 0) / 1024 if found else None for found in slopes]
+            is_missed = [each is not None and each > MOST_KILOBYTES for each in moved]
+            self.missed += sum(is_missed)
+            marks = (": MISSED" if each else "" for each in is_missed)
+            print_row(row.title, *(figure(a) + b for a, b in zip(moved, marks, strict=True)))
 
     def rounds(self) -> None:
         twins = {row: self.twin_time(row) for row in plan.ROWS}
@@ -171,6 +183,7 @@ class Session:
                     times.append(self.time(compiler, row, variant, times[-1] if times else None))
                 print_row(row.title, *map(figure, times), figure(twins[row]))
             self.print_targets(compiler, twins)
+            self.print_traffic(compiler)
 
     def vulkan(self) -> None:
         for compiler in self.manifest.compilers:
