@@ -34,12 +34,14 @@ int printf(const char*, ...);
 #define gridDim (mock_machine.grid_size)
 #define warpSize MOCK_WARP
 
+// The alignment check misses a trivial copy, so the wide vectors have a constructor of their own.
 #define MOCK_VECTORS(name, Type)                                                                   \
-  struct alignas(2 * sizeof(Type)) name##2 {                                                       \
-    Type x, y;                                                                                     \
-  };                                                                                               \
+  struct alignas(2 * sizeof(Type)) name##2 { Type x, y; };                                         \
   struct alignas(16) name##4 {                                                                     \
     Type x, y, z, w;                                                                               \
+    name##4() = default;                                                                           \
+    name##4(Type x, Type y, Type z, Type w) : x(x), y(y), z(z), w(w) {}                            \
+    name##4(const name##4 & from) : x(from.x), y(from.y), z(from.z), w(from.w) {}                  \
   };                                                                                               \
   inline name##2 make_##name##2(Type x, Type y) { return {x, y}; }                                 \
   inline name##4 make_##name##4(Type x, Type y, Type z, Type w) { return {x, y, z, w}; }
