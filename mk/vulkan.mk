@@ -1,4 +1,4 @@
-# make vulkan-tools      slangc, and a lavapipe without Debian's cap on loops, under build/tools
+# make vulkan-tools      slangc, and a lavapipe newer than Debian 12's, under build/tools
 # make vulkan-floats     how each F32 operation on this machine's Vulkan device differs from the CPU's
 #
 # SLANGC or a slangc on PATH, and LAVAPIPE (its driver's .json file), stand in for these.
@@ -24,7 +24,7 @@ $(OWN_SLANGC):
 	$(VULKAN_TOOLS)/venv/bin/pip install --quiet --no-deps --upgrade \
 	  --target $(VULKAN_TOOLS)/slang slangtorch==$(SLANG_VERSION)
 
-# The tests use Debian's lavapipe if this fails, and say what they had to leave out.
+# If this fails the tests use the system's lavapipe, or say that it is too old.
 $(OWN_LAVAPIPE):
 	-micromamba create --yes --quiet --prefix $(abspath $(VULKAN_TOOLS))/lavapipe \
 	  --channel conda-forge mesa-lavapipe

@@ -76,6 +76,7 @@ Test(vulkan_host, what_is_missing_is_named) {
   expect_no_device(sample, with_fault("no_int64"), "lacks shaderInt64");
   expect_no_device(sample, with_fault("no_addresses"), "lacks bufferDeviceAddress");
   expect_no_device(sample, with_fault("old_device"), "lacks Vulkan 1.2");
+  expect_no_device(sample, with_fault("old_mesa"), "lacks a driver from Mesa 23");
   cr_expect_eq(test_count(test_run_ok(WORDS("readelf", "-d", sample.binary)).out, "vulkan"), 0);
 }
 
@@ -102,7 +103,8 @@ Test(vulkan_host, a_loop_cut_short_is_never_a_result) {
   Strings older = WORDS(string_format("VK_ICD_FILENAMES=%s", test_debian_lavapipe()));
   Sample sample = sample_of("orbit");
   Strings command = test_command(sample.form, sample.binary, WORDS("--gpu", "1GB"), "16 1");
-  TestOutcome outcome = test_vulkan_run(command, older).outcome;
+  TestOutcome outcome =
+      test_vulkan_run(command, test_concat(older, with_fault("new_mesa"))).outcome;
   if (outcome.status != 0) {
     expect_failure(outcome, 1, "cut a long loop short");
   } else {

@@ -32,10 +32,21 @@ static u32 bendopt_device_family(VkPhysicalDevice physical) {
   return BENDOPT_NO_FAMILY;
 }
 
+// On Mesa 22.3's lavapipe, Bend's kernel loses tasks. The cause may lie in the compiler that all of
+// Mesa's drivers share, so none from before 23 is trusted.
+static bool bendopt_device_has_old_mesa(VkPhysicalDevice physical) {
+  VkPhysicalDeviceDriverProperties driver = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceProperties2 all = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
+  bendopt_vk.GetPhysicalDeviceProperties2(physical, &all);
+  int release;
+  return sscanf(driver.driverInfo, "Mesa %d", &release) == 1 && release < 23;
+}
+
 // The first thing that the kernels need and the device lacks, or NULL.
 static const char* bendopt_device_lack(VkPhysicalDevice physical,
                                        const VkPhysicalDeviceProperties* properties) {
   if (properties->apiVersion < VK_API_VERSION_1_2) return "Vulkan 1.2";
+  if (bendopt_device_has_old_mesa(physical)) return "a driver from Mesa 23 or later";
   VkPhysicalDeviceVulkan12Features newer = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
   VkPhysicalDeviceFeatures2 older = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &newer};
   bendopt_vk.GetPhysicalDeviceFeatures2(physical, &older);

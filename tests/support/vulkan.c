@@ -17,7 +17,11 @@ const char* test_debian_lavapipe(void) { return first_of("/usr/share/vulkan/icd.
 static const char* lavapipe(void) {
   const char* path = getenv("LAVAPIPE");
   if (!path) path = first_of("build/tools/lavapipe/share/vulkan/icd.d/lvp_icd*.json");
-  return path ? path : test_debian_lavapipe();
+  if (path) return path;
+  TestOutcome is_old =
+      test_shell("dpkg --compare-versions "
+                 "\"$(dpkg-query -W -f '${Version}' mesa-vulkan-drivers)\" lt-nl 23");
+  return is_old.status == 0 ? NULL : test_debian_lavapipe();
 }
 
 static void skip(const char* missing) {
@@ -33,7 +37,7 @@ void test_need_vulkan(void) {
     else
       skip("slangc");
   }
-  if (!lavapipe()) skip("lavapipe");
+  if (!lavapipe()) skip("lavapipe from Mesa 23 or later");
   if (!first_of("/usr/share/vulkan/explicit_layer.d/*validation.json")) skip("validation layers");
   if (!test_which("spirv-val")) skip("spirv-val");
 }

@@ -1,6 +1,6 @@
 // A libvulkan.so.1 that passes everything to the real one, named by REAL_LOADER, but for the one
-// fault that FAULT names: no_int64, no_addresses, old_device, no_memory, lost or gpu.
-// `gpu` is no fault: the software device claims to be a discrete one.
+// fault that FAULT names: no_int64, no_addresses, old_device, old_mesa, no_memory or lost. Or it
+// flatters the device: with `gpu` it claims to be a discrete one, and with `new_mesa` a recent one.
 #define VK_NO_PROTOTYPES
 #include <dlfcn.h>
 #include <stdbool.h>
@@ -34,6 +34,10 @@ static void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* 
 static void get_more_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* properties) {
   REAL(vkGetPhysicalDeviceProperties2)(device, properties);
   get_properties(device, &properties->properties);
+  VkPhysicalDeviceDriverProperties* driver = properties->pNext;
+  if (!driver || driver->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES) return;
+  if (is_fault("old_mesa")) memcpy(driver->driverInfo, "Mesa 22.3", sizeof "Mesa 22.3");
+  if (is_fault("new_mesa")) memcpy(driver->driverInfo, "Mesa 26.2", sizeof "Mesa 26.2");
 }
 
 static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* request,
