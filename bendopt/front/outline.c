@@ -65,11 +65,20 @@ static void skip_past(const Outline* outline, Lexer* lexer, int closer) {
   while (token.kind != TOKEN_END && punctuation(outline, token) != closer);
 }
 
+// So that a macro's text can be added to, it leaves out a comment or carriage return at its end.
+static int end_of_last_token(Lexer lexer) {
+  int end = lexer.at;
+  for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer))
+    end = token.range.end;
+  return end;
+}
+
 static void read_define(Outline* outline, Lexer words, Range range) {
   Token word = lexer_next(&words);
   if (word.kind != TOKEN_NAME) return;
   Name* name = name_intern(outline, word);
   if (outline->text[word.range.end] == '(') skip_past(outline, &words, ')');
+  range.end = end_of_last_token(words);
   Macro* macro = NEW(Macro);
   *macro = (Macro){.name = name->text, .range = range, .body = {words.at, range.end}};
   Macro* first = map_get(&outline->program->macros, name->text);

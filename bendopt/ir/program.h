@@ -42,7 +42,7 @@ typedef struct {
 // A `#define` of the input. Macros that differ by view have one for each.
 typedef struct Macro {
   const char* name;
-  Range range; // the whole directive, without its newline
+  Range range; // the directive, up to its last token
   Range body;  // what follows the name and parameters
   struct Macro* next;
 } Macro;
