@@ -5,8 +5,8 @@ fuzz:
 	@FUZZ_RUNS=$(or $(FUZZ_RUNS),1000) $(MAKE) --no-print-directory test-sanitized SUITE=fuzz
 
 mutants:
-	@TEST_CACHE=$(abspath $(TEST_CACHE)) python3 tests/mutants/run.py $(BUILD)/mutants $(ONLY)
+	@TEST_CACHE=$(abspath $(TEST_CACHE)) python3 tests/mutants/mutants.py $(BUILD)/mutants $(ONLY)
 
 lint: mutants-check
 mutants-check:
-	@python3 tests/mutants/run.py --check
+	@python3 tests/mutants/mutants.py --check

@@ -1,7 +1,7 @@
 """Breaks each guard of the optimizer in turn, and checks that a test then fails.
 
-usage: run.py FOLDER [NAME ...]     works on a copy of the tree in FOLDER
-       run.py --check               only checks that every mutant still fits the source
+usage: mutants.py FOLDER [NAME ...]  works on a copy of the tree in FOLDER
+       mutants.py --check            only checks that every mutant still fits the source
 """
 
 import json
