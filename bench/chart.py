@@ -3,6 +3,7 @@
 import argparse
 import sys
 from html import escape
+from math import log2
 from pathlib import Path
 
 import figures
@@ -30,8 +31,13 @@ def speeds(figure: Figure) -> dict[str, float]:
     return {label: seconds["original"] / seconds[label] for label in SERIES if label in seconds}
 
 
+def length(speed: float) -> float:
+    """Logarithmic, as speeds differ a hundredfold. Bend's own bar has length 1."""
+    return max(1 + log2(speed), 0)
+
+
 def heading(compiler: str) -> list[str]:
-    title = f"Speed over Bend's own build (one thread, {compiler}; longer is faster)"
+    title = f"Speed over Bend's own build (one thread, {compiler}; logarithmic)"
     shapes = [text(16, 24, title, ' font-size="14" font-weight="bold"')]
     for index, (name, colour) in enumerate(SERIES.values()):
         x = LEFT + 100 * index
@@ -40,7 +46,8 @@ def heading(compiler: str) -> list[str]:
 
 
 def draw(charted: list[Figure]) -> str:
-    scale = (WIDTH - LEFT - RIGHT) / max(max(speeds(figure).values()) for figure in charted)
+    fastest = max(max(speeds(figure).values()) for figure in charted)
+    scale = (WIDTH - LEFT - RIGHT) / length(fastest)
     shapes = heading(charted[0].compiler)
     y = TOP
     for figure in charted:
@@ -48,8 +55,9 @@ def draw(charted: list[Figure]) -> str:
         middle = y + len(bars) * BAR / 2 + 3
         shapes.append(text(LEFT - 10, middle, figure.name.split()[0], ' text-anchor="end"'))
         for label, speed in bars.items():
-            shapes.append(box(LEFT, y, speed * scale, BAR - 2, SERIES[label][1]))
-            shapes.append(text(LEFT + speed * scale + 5, y + BAR - 4, f"{speed:.1f}×"))
+            width = length(speed) * scale
+            shapes.append(box(LEFT, y, width, BAR - 2, SERIES[label][1]))
+            shapes.append(text(LEFT + width + 5, y + BAR - 4, f"{speed:.1f}×"))
             y += BAR
         y += GAP
     opening = (

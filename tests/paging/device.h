@@ -17,7 +17,7 @@ typedef uint32_t u32;
 typedef uint64_t u64;
 typedef u64 Term;
 
-enum { H_BUMP, H_CAP, STAK_OFF = 4096, HEAP_OFF = 8192, PAGE_BITS = 7 };
+enum { H_BUMP = 0, H_CAP = 1, STAK_OFF = 4096, HEAP_OFF = 8192, PAGE_BITS = 7 };
 
 static _Noreturn void err_fail(const char* message) {
   (void)fprintf(stderr, "%s\n", message);

@@ -72,7 +72,7 @@ static void steady(void) {
     device_turn(HEAP_OFF, WORDS, PAGE_WORDS);
   }
   EXPECT(bendopt_traffic.faults == faults);
-  EXPECT(bytes_moved() - moved < 200 * 4 * bendopt_mirror.page_bytes);
+  EXPECT(bytes_moved() - moved < bendopt_mirror.page_bytes * 4 * 200);
 }
 
 static u64 round_number;
