@@ -14,12 +14,6 @@ static void forget_registers(Builder* builder) {
   }
 }
 
-static Exit build_segment_step(Builder* builder, const Node* body) {
-  Exit exit = build_statement(builder, body, false);
-  if (exit == EXIT_FALLS) builder_give_up(builder, "it goes round again without a jump");
-  return exit;
-}
-
 static const Symbol* variable_in_slot(const Frame* frame, int slot) {
   FOR_EACH(variable, frame->function->variables) {
     if (frame->slot_of[variable->index] == slot && variable->type->kind != TYPE_ARRAY)

@@ -170,7 +170,7 @@ bool build_segment_statement(Builder* builder, const Node* node, Exit* exit) {
   return true;
 }
 
-static Exit build_direct_step(Builder* builder, const Node* body) {
+Exit build_segment_step(Builder* builder, const Node* body) {
   Exit exit = build_statement(builder, body, false);
   if (exit == EXIT_FALLS) builder_give_up(builder, "it runs off its end");
   return exit;
@@ -188,7 +188,7 @@ static Flow* build_direct(Builder* builder, void* context) {
     builder->path.slots[i] = LIST_LAST(flow->parameters);
   }
   const Node* body = builder->frame->function->body;
-  Statement* loop = build_loop(builder, build_direct_step, body, segment->arity).statement;
+  Statement* loop = build_loop(builder, build_segment_step, body, segment->arity).statement;
   if (!block_falls_through(loop->body) && !loop->carried.count) *builder->block = loop->body;
   return flow;
 }

@@ -103,4 +103,5 @@ Values bind_spin_parameters(Builder* builder);
 
 // build_segment.c. Returns false if `node` is not one of the statements that only segments have.
 bool build_segment_statement(Builder* builder, const Node* node, Exit* exit);
+Exit build_segment_step(Builder* builder, const Node* body);
 Value** stack_slot(Builder* builder, int index);
