@@ -67,6 +67,7 @@ static const char* bind_parameters(Writer* writer, const Operand* arguments) {
   return strings_join(declared, ", ");
 }
 
+// Nothing is marked [noinline]: NVIDIA's driver 580 honours it with very slow code that can hang.
 static void write_variant(Writer* writer, const Symbol* function, const Operand* arguments,
                           const char* name) {
   Text text = {0};
@@ -80,7 +81,6 @@ static void write_variant(Writer* writer, const Symbol* function, const Operand*
   }
   const Type* result = function->type->element;
   const char* parameters = bind_parameters(writer, arguments);
-  if (strings_have(function->attributes, "noinline")) slang_line(writer, "BENDOPT_OUTLINE");
   slang_open(writer, string_format("%s %s(%s)", slang_type(writer, result), name, parameters));
   if (!writer->program->error && slang_body(writer, function->body) && result->kind != TYPE_VOID)
     slang_line(writer, "return %s;", slang_zero(writer, result));

@@ -72,21 +72,11 @@ static SymbolKind symbol_kind(CXCursor declaration) {
                                                                                  : SYMBOL_GLOBAL;
 }
 
-typedef struct {
-  View* view;
-  Symbol* symbol;
-} AttributeReader;
-
 static enum CXChildVisitResult read_attribute(CXCursor cursor, CXCursor parent, void* data) {
   (void)parent;
-  AttributeReader* reader = data;
-  Strings* attributes = &reader->symbol->attributes;
+  Strings* attributes = data;
   if (cursor.kind == CXCursor_AnnotateAttr)
     LIST_PUSH(attributes, string_take(clang_getCursorSpelling(cursor)));
-  if (cursor.kind == CXCursor_UnexposedAttr) {
-    Lexer spelled = view_spelling(reader->view, cursor);
-    if (token_is(spelled.text, lexer_next(&spelled), "noinline")) LIST_PUSH(attributes, "noinline");
-  }
   return CXChildVisit_Continue;
 }
 
@@ -102,7 +92,7 @@ Symbol* lower_symbol(View* view, CXCursor declaration) {
   symbol->is_static =
       symbol->kind == SYMBOL_LOCAL && clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
   if (clang_Cursor_hasAttrs(declaration))
-    clang_visitChildren(declaration, read_attribute, &(AttributeReader){view, symbol});
+    clang_visitChildren(declaration, read_attribute, &symbol->attributes);
   map_put_at(&view->symbols, key, symbol);
   return symbol;
 }

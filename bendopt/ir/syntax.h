@@ -134,7 +134,7 @@ struct Symbol {
   bool is_static; // a local that is static or extern
   int index;      // of a parameter or local: its place in its function's `variables`
 
-  Strings attributes; // each annotate("x") as "x", and "noinline"
+  Strings attributes; // each annotate("x") as "x"
 
   // Filled in by view_symbol.
   Node* body; // a function's block or a global's initial value; NULL if there is none

@@ -12,7 +12,7 @@ BendoptWide bendopt_log2_e() { return {0xB8AA3B295C17F0BCull, 0, false}; }
 BendoptWide bendopt_log10_2() { return {0x9A209A84FBCFF799ull, -2, false}; }
 
 // Powers past 512 either way, far outside F32, count as 512.
-BENDOPT_OUTLINE BendoptWide bendopt_wide_exp2(BendoptWide power) {
+BendoptWide bendopt_wide_exp2(BendoptWide power) {
   i64 fixed = power.exponent < 9 ? i64(bendopt_fixed(power, 53)) : 1ll << 62;
   if (power.is_negative) fixed = -fixed;
   BendoptWide rest = bendopt_times(bendopt_wide(u64(fixed) << 11, -1, false), bendopt_ln_2());
@@ -24,7 +24,7 @@ BendoptWide bendopt_wide_exp(f32 x) {
 }
 
 // Of |x| = m * 2^power, with m near 1: ln m = 2 atanh((m - 1) / (m + 1)).
-BENDOPT_OUTLINE BendoptWide bendopt_wide_log2(f32 x) {
+BendoptWide bendopt_wide_log2(f32 x) {
   BendoptParts parts = bendopt_unpack(x);
   i32 halved = i32(parts.digits > 0xB504F3), one = 0x800000 << halved, m = i32(parts.digits);
   BendoptWide z = bendopt_over(bendopt_wide_of_int(m - one), bendopt_wide_of_int(m + one));
@@ -76,7 +76,7 @@ u32 bendopt_two_over_pi(i32 place) {
 
 // sin(x + quarters * pi/2). Only the bits of 2/pi that give |x| * 2/pi modulo 4 are multiplied
 // (Payne and Hanek), so large angles are as exact as small ones.
-BENDOPT_OUTLINE BendoptWide bendopt_wide_sin(f32 x, u32 quarters) {
+BendoptWide bendopt_wide_sin(f32 x, u32 quarters) {
   BendoptWide angle = bendopt_widen(x);
   if (angle.exponent >= -1) {
     BendoptParts parts = bendopt_unpack(x);
@@ -109,7 +109,7 @@ f32 bendopt_tan(f32 x) {
 }
 
 // The angle is first folded to within pi/8 of zero.
-BENDOPT_OUTLINE f32 bendopt_wide_atan2(BendoptWide y, BendoptWide x) {
+f32 bendopt_wide_atan2(BendoptWide y, BendoptWide x) {
   bool is_steep = bendopt_is_smaller(x, y) && y.digits != 0;
   BendoptWide rise = bendopt_signed(is_steep ? x : y, false);
   BendoptWide run = bendopt_signed(is_steep ? y : x, false);

@@ -10,9 +10,6 @@ typealias u64 = uint64_t;
 typealias i64 = int64_t;
 typealias f32 = float;
 
-// Marks the functions that Bend keeps out of line, so that a kernel compiles in good time.
-#define BENDOPT_OUTLINE [noinline]
-
 // The host sets these for each pipeline (pipelines.h).
 [vk::constant_id(0)] const u32 bendopt_group_size = 128;
 [vk::constant_id(1)] const bool bendopt_checks_loops = false;
