@@ -12,10 +12,11 @@
 #include "passes/pass.h"
 
 static const char* const PATCHES[] = {
-    "runtime-patches/gpu/backend.h",      "runtime-patches/gpu/kernels.h",
-    "runtime-patches/cuda/backend.h",     "runtime-patches/gpu/mirror.h",
-    "runtime-patches/gpu/turn.h",         "runtime-patches/gpu/signals.h",
-    "runtime-patches/gpu/system_calls.h", "runtime-patches/cuda/unmanaged.h",
+    "runtime-patches/gpu/backend.h",    "runtime-patches/gpu/kernels.h",
+    "runtime-patches/cuda/backend.h",   "runtime-patches/gpu/traffic.h",
+    "runtime-patches/gpu/mirror.h",     "runtime-patches/gpu/turn.h",
+    "runtime-patches/gpu/signals.h",    "runtime-patches/gpu/system_calls.h",
+    "runtime-patches/cuda/unmanaged.h",
 };
 
 static const char* const KNOWN_CALLS[] = {

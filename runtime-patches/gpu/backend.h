@@ -10,6 +10,9 @@
 #define BENDOPT_GPU_VULKAN 1
 #endif
 
+// Resident pages (turn.h) come down in lines of this many words.
+#define BENDOPT_LINE_WORDS 4
+
 #if BENDOPT_GPU_CUDA || BENDOPT_GPU_VULKAN
 #define BENDOPT_GPU_HOST 1
 

@@ -11,11 +11,32 @@ extern "C" __global__ void bendopt_put_words(u64* H, u64 changes, u64 count) {
   }
 }
 
-// Each group copies the page whose first word `starts` gives.
-extern "C" __global__ void bendopt_get_pages(u64* H, u64 starts, u64 copies, u64 page_words) {
-  u64* page = H + ((u64*)starts)[blockIdx.x];
+// Each group brings one copy in host memory up to date with a page of the heap. A copy's shadow on
+// the device holds the same words, so only lines that differ cross the bus. `slots` has two words
+// for each group: where its page starts, and room for the count of lines that it sent.
+extern "C" __global__ void bendopt_get_pages(u64* H, u64 slots, u64 copies, u64 shadows,
+                                             u64 page_words) {
+  __shared__ u32 lines_sent;
+  u64* slot = (u64*)slots + 2 * blockIdx.x;
+  u64* page = H + slot[0];
   u64* copy = (u64*)copies + blockIdx.x * page_words;
-  for (u64 at = threadIdx.x; at < page_words; at += blockDim.x) copy[at] = page[at];
+  u64* shadow = (u64*)shadows + blockIdx.x * page_words;
+  if (threadIdx.x == 0) lines_sent = 0;
+  __syncthreads();
+  for (u64 at = threadIdx.x * BENDOPT_LINE_WORDS; at < page_words;
+       at += blockDim.x * BENDOPT_LINE_WORDS) {
+    u64 line[BENDOPT_LINE_WORDS], difference = 0;
+    for (u32 i = 0; i < BENDOPT_LINE_WORDS; i++) {
+      line[i] = page[at + i];
+      difference |= line[i] ^ shadow[at + i];
+    }
+    if (difference != 0) {
+      for (u32 i = 0; i < BENDOPT_LINE_WORDS; i++) copy[at + i] = shadow[at + i] = line[i];
+      atomicAdd(&lines_sent, 1u);
+    }
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) slot[1] = lines_sent;
 }
 
 // A ring's next slot is on a new page each time, so a push by the host would fault in every round.

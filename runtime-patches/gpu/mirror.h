@@ -49,11 +49,6 @@ static struct {
   pthread_mutex_t lock;
 } bendopt_mirror = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static struct {
-  u64 turns, faults, bytes_up, bytes_down;
-  double seconds; // from each turn's first kernel to its end
-} bendopt_traffic;
-
 static void* bendopt_reserve(u64 bytes) {
   void* memory =
       mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -1,10 +1,10 @@
 // Hands the heap to the device and back. Resident pages (mirror.h) cost no fault, system call or
-// driver copy: one small kernel stores the words that the host changed, and another copies the
-// pages into shared memory, where the host finds the words that the device changed.
+// driver copy: one small kernel stores the words that the host changed, and another updates
+// their copies in shared memory, where the host finds the words that the device changed.
 
 #if BENDOPT_GPU_HOST
 
-#define BENDOPT_COPY_THREADS 256
+#define BENDOPT_COPY_THREADS 128
 
 typedef struct {
   u64* words;
@@ -12,7 +12,8 @@ typedef struct {
 } bendopt_Shared;
 
 static struct {
-  bendopt_Shared changes, starts, copies;
+  bendopt_Shared changes, slots, copies;
+  u64 shadows; // device memory that holds the same as `copies`
   u64 change_count;
   double began_at;
   Term posted;     // a task that the next turn puts on the first ring
@@ -96,15 +97,18 @@ static void bendopt_residents_receive(void) {
   u32 count = bendopt_mirror.resident_count;
   u64 page_words = bendopt_mirror.page_bytes / sizeof(u64);
   for (u32 i = 0; i < count; i++)
-    bendopt_turn.starts.words[i] = bendopt_mirror.residents[i].page * page_words;
-  u64 words[] = {bendopt_turn.starts.address, bendopt_turn.copies.address, page_words};
-  bendopt_gpu_launch(&get_pages, count, BENDOPT_COPY_THREADS, words, 3);
+    bendopt_turn.slots.words[2 * i] = bendopt_mirror.residents[i].page * page_words;
+  u64 words[] = {bendopt_turn.slots.address, bendopt_turn.copies.address, bendopt_turn.shadows,
+                 page_words};
+  bendopt_gpu_launch(&get_pages, count, BENDOPT_COPY_THREADS, words, 4);
   bendopt_gpu_wait();
-  for (u32 i = 0; i < count; i++)
+  for (u32 i = 0; i < count; i++) {
     bendopt_resident_merge(&bendopt_mirror.residents[i],
                            bendopt_turn.copies.words + i * page_words);
+    u64 lines = bendopt_turn.slots.words[2 * i + 1];
+    bendopt_traffic.bytes_down += (1 + lines * BENDOPT_LINE_WORDS) * sizeof(u64);
+  }
   bendopt_traffic.bytes_up += count * sizeof(u64);
-  bendopt_traffic.bytes_down += count * bendopt_mirror.page_bytes;
 }
 
 // Nothing has been allocated between the heap's bump pointer and its cap.
@@ -116,18 +120,11 @@ static bendopt_Pages bendopt_unallocated_pages(void) {
   return (bendopt_Pages){first < end ? first : end, end};
 }
 
-static double bendopt_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void bendopt_turn_begin(void) {
   static bendopt_Kernel post_task = {"bendopt_post_task"};
   if (bendopt_has_turn) return;
   pthread_mutex_lock(&bendopt_mirror.lock);
   bendopt_has_turn = true;
-  bendopt_traffic.turns++;
   bendopt_mirror.round += !bendopt_turn.is_in_bang;
   bendopt_windows_close();
   bendopt_residents_collect();
@@ -141,16 +138,11 @@ static void bendopt_turn_end(void) {
   if (!bendopt_has_turn) return;
   bendopt_residents_receive();
   bendopt_mirror.unwritten = bendopt_unallocated_pages();
-  bendopt_traffic.seconds += bendopt_seconds() - bendopt_turn.began_at;
+  u64 heap_pages = (u32)((u64*)bendopt_mirror.back)[H_BUMP];
+  bendopt_traffic_add_turn(bendopt_turn.began_at, bendopt_mirror.round,
+                           (heap_pages << PAGE_BITS) * sizeof(u64));
   bendopt_has_turn = false;
   pthread_mutex_unlock(&bendopt_mirror.lock);
-}
-
-static void bendopt_traffic_print(void) {
-  fprintf(stderr, "bendopt: %llu turns in %.3f ms, %llu faults, %llu bytes up, %llu bytes down\n",
-          (unsigned long long)bendopt_traffic.turns, bendopt_traffic.seconds * 1e3,
-          (unsigned long long)bendopt_traffic.faults, (unsigned long long)bendopt_traffic.bytes_up,
-          (unsigned long long)bendopt_traffic.bytes_down);
 }
 
 static void bendopt_signals_take(void);
@@ -160,7 +152,8 @@ static u64* bendopt_heap_open(u64 bytes) {
   u64 page_bytes = (u64)sysconf(_SC_PAGESIZE);
   u64 whole_pages = (bytes + page_bytes - 1) / page_bytes * page_bytes;
   u64 start = bendopt_gpu_allocate(bendopt_heap_margin + whole_pages);
-  if (start == 0) {
+  bendopt_turn.shadows = bendopt_gpu_allocate(BENDOPT_RESIDENT_BYTES);
+  if (start == 0 || bendopt_turn.shadows == 0) {
     char message[128];
     snprintf(message, sizeof message, "the GPU has no room for a span of %lluMB: give --gpu less",
              (unsigned long long)(bytes >> 20));
@@ -170,11 +163,13 @@ static u64* bendopt_heap_open(u64 bytes) {
   bendopt_gpu_zero(start, bendopt_heap_margin + STAK_OFF * sizeof(u64));
   bendopt_mirror_open(bytes);
   bendopt_turn.changes = bendopt_shared_open(2 * BENDOPT_RESIDENT_BYTES);
-  bendopt_turn.starts = bendopt_shared_open(BENDOPT_MOST_RESIDENT * sizeof(u64));
+  bendopt_turn.slots = bendopt_shared_open(2 * BENDOPT_MOST_RESIDENT * sizeof(u64));
   bendopt_turn.copies = bendopt_shared_open(BENDOPT_RESIDENT_BYTES);
+  memset(bendopt_turn.copies.words, 0, BENDOPT_RESIDENT_BYTES);
+  bendopt_gpu_zero(bendopt_turn.shadows, BENDOPT_RESIDENT_BYTES);
   bendopt_make_resident(0);
   bendopt_signals_take();
-  if (getenv("BENDOPT_GPU_TRAFFIC") != NULL) atexit(bendopt_traffic_print);
+  bendopt_traffic_open();
   return (u64*)bendopt_mirror.view;
 }
 

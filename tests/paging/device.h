@@ -57,19 +57,22 @@ static void bendopt_gpu_wait(void) {}
 static void bendopt_gpu_launch(bendopt_Kernel* kernel, u32 groups, u32 threads, const u64* words,
                                u32 word_count) {
   u64* heap = words_at(bendopt_gpu_heap);
-  const u64* list = words_at(words[0]);
+  u64* list = words_at(words[0]);
   if (strcmp(kernel->name, "bendopt_put_words") == 0 && word_count == 2) {
     for (u64 i = 0; i < words[1] && i < (u64)groups * threads; i++)
       heap[list[2 * i]] = list[(2 * i) + 1];
-  } else if (strcmp(kernel->name, "bendopt_get_pages") == 0 && word_count == 3) {
-    for (u64 i = 0; i < groups; i++)
-      memcpy(words_at(words[1]) + (i * words[2]), heap + list[i], words[2] * sizeof(u64));
+  } else if (strcmp(kernel->name, "bendopt_get_pages") == 0 && word_count == 4) {
+    for (u64 i = 0; i < groups; i++) {
+      memcpy(words_at(words[1]) + (i * words[3]), heap + list[2 * i], words[3] * sizeof(u64));
+      list[(2 * i) + 1] = words[3] / BENDOPT_LINE_WORDS;
+    }
   } else {
     err_fail("an unknown kernel");
   }
 }
 
 // clang-format off
+#include "runtime-patches/gpu/traffic.h"
 #include "runtime-patches/gpu/mirror.h"
 #include "runtime-patches/gpu/turn.h"
 #include "runtime-patches/gpu/signals.h"
