@@ -6,9 +6,14 @@
 #define BENDOPT_STAGING_BYTES (8ull << 20)
 #define BENDOPT_POLL_NANOSECONDS 20000000 // a sleeping wait wakes late, so short turns are polled
 
-static struct {
+typedef struct {
   VkCommandPool pool;
   VkCommandBuffer buffer;
+} bendopt_Recorder;
+
+static struct {
+  bendopt_Recorder recorders[2]; // one is made ready while the device runs the other
+  VkCommandBuffer buffer;        // the ready one's
   VkFence fence;
   bool is_recording;
   const bendopt_Buffer* staging;
@@ -17,18 +22,35 @@ static struct {
   u64 dispatches, submissions;
 } bendopt_commands;
 
-static void bendopt_commands_open(void) {
+static void bendopt_recorder_open(bendopt_Recorder* recorder) {
   VkDevice device = bendopt_device.handle;
   VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                   .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                   .queueFamilyIndex = bendopt_device.family};
-  bendopt_vulkan_check(bendopt_vk.CreateCommandPool(device, &pool, NULL, &bendopt_commands.pool),
+  bendopt_vulkan_check(bendopt_vk.CreateCommandPool(device, &pool, NULL, &recorder->pool),
                        "create a command pool");
   VkCommandBufferAllocateInfo buffer = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                        .commandPool = bendopt_commands.pool,
-                                        .commandBufferCount = 1};
-  bendopt_vulkan_check(bendopt_vk.AllocateCommandBuffers(device, &buffer, &bendopt_commands.buffer),
+                                        .commandPool = recorder->pool, .commandBufferCount = 1};
+  bendopt_vulkan_check(bendopt_vk.AllocateCommandBuffers(device, &buffer, &recorder->buffer),
                        "create a command buffer");
+}
+
+static void bendopt_commands_begin(void) {
+  const bendopt_Recorder* recorder = &bendopt_commands.recorders[bendopt_commands.submissions % 2];
+  VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                    .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  bendopt_vulkan_check(bendopt_vk.ResetCommandPool(bendopt_device.handle, recorder->pool, 0),
+                       "record commands");
+  bendopt_vulkan_check(bendopt_vk.BeginCommandBuffer(recorder->buffer, &begin), "record commands");
+  bendopt_commands.buffer = recorder->buffer;
+  bendopt_commands.is_recording = false;
+}
+
+static void bendopt_commands_open(void) {
+  VkDevice device = bendopt_device.handle;
+  bendopt_recorder_open(&bendopt_commands.recorders[0]);
+  bendopt_recorder_open(&bendopt_commands.recorders[1]);
+  bendopt_commands_begin();
   VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   bendopt_vulkan_check(bendopt_vk.CreateFence(device, &fence, NULL, &bendopt_commands.fence),
                        "create a fence");
@@ -51,16 +73,7 @@ static void bendopt_commands_barrier(bool reaches_host) {
 
 // The command buffer, ready for a command that must follow all earlier ones.
 static VkCommandBuffer bendopt_commands_next(void) {
-  if (bendopt_commands.is_recording) {
-    bendopt_commands_barrier(false);
-    return bendopt_commands.buffer;
-  }
-  VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                    .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  bendopt_vulkan_check(bendopt_vk.ResetCommandPool(bendopt_device.handle, bendopt_commands.pool, 0),
-                       "record commands");
-  bendopt_vulkan_check(bendopt_vk.BeginCommandBuffer(bendopt_commands.buffer, &begin),
-                       "record commands");
+  if (bendopt_commands.is_recording) bendopt_commands_barrier(false);
   bendopt_commands.is_recording = true;
   return bendopt_commands.buffer;
 }
@@ -90,12 +103,12 @@ static void bendopt_gpu_wait(void) {
   bendopt_vulkan_check(
       bendopt_vk.QueueSubmit(bendopt_device.queue, 1, &work, bendopt_commands.fence),
       "submit work");
+  bendopt_commands.submissions++;
+  bendopt_commands_begin();
   bendopt_vulkan_check(bendopt_commands_finish(), "wait for the device");
   bendopt_vulkan_check(bendopt_vk.ResetFences(bendopt_device.handle, 1, &bendopt_commands.fence),
                        "reset a fence");
-  bendopt_commands.is_recording = false;
   bendopt_commands.staged = 0;
-  bendopt_commands.submissions++;
   if (bendopt_commands.loop_check != NULL && *bendopt_commands.loop_check != 0)
     err_fail(bendopt_vulkan_say("%s cut a long loop short, so there is no result: run a smaller "
                                 "problem, or use a real GPU or --gpu off",
