@@ -59,11 +59,14 @@ def toolkit_flags() -> list[str]:
 class Builder:
     """Adds one compiler's binaries to the manifest."""
 
-    def __init__(self, label: str, bench: Bench, folder: Path, manifest: Manifest) -> None:
+    def __init__(
+        self, label: str, bench: Bench, folder: Path, manifest: Manifest, with_vulkan: bool
+    ) -> None:
         self.label = label
         self.bench = bench
         self.folder = folder
         self.manifest = manifest
+        self.with_vulkan = with_vulkan
         self.optimized = bench.folder / "optimized.c"
         self.libraries = {"cpu": [], "cuda": toolkit_flags(), "vulkan": ["-ldl"]}
 
@@ -124,13 +127,15 @@ class Builder:
         unpolled.write_text(text)
         self.add(workload, plan.UNPOLLED, unpolled, "cuda", plan.BASELINE)
 
-    def add_workloads(self, with_vulkan: bool) -> None:
+    def add_workloads(self) -> None:
         for workload in plan.WORKLOADS:
             self.add_columns(workload)
-            if with_vulkan:
+            if self.with_vulkan:
                 self.add(workload, plan.VULKAN, self.emitted(workload), "vulkan")
             if workload.startswith("tree_"):
                 self.add(workload, plan.CPU, self.emitted(workload), "cpu")
+        shutil.copy(self.emitted("tree_drop"), self.optimized)
+        self.link("tree_drop", plan.ORIGINAL, "cpu", TIMED_LEVEL)
         self.add_polls()
 
     def has_bangs(self, source: Path) -> bool:
@@ -142,7 +147,8 @@ class Builder:
         binary = emitted.with_suffix("")
         kept = binary.with_name(f"{binary.name}-{arguments.replace(' ', '-')}.json")
         if not binary.exists():
-            run([*CLANG, CHECKED_LEVEL, emitted, "-o", binary, *LIBRARIES])
+            level = CHECKED_LEVEL if arguments else "-O1"  # your programs may run long
+            run([*CLANG, level, emitted, "-o", binary, *LIBRARIES])
         if not kept.exists():
             command = [str(binary), *arguments.split()]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -154,7 +160,10 @@ class Builder:
         if not self.has_bangs(source):
             return
         self.optimize(self.emitted(source), "cuda", "")
-        self.link(name, plan.DEFAULT, "cuda", CHECKED_LEVEL)
+        self.link(name, plan.CHECKED_CUDA, "cuda", CHECKED_LEVEL)
+        if self.with_vulkan:
+            self.optimize(self.emitted(source), "vulkan", "")
+            self.link(name, plan.CHECKED_VULKAN, "vulkan", CHECKED_LEVEL)
         for arguments in runs:
             result = self.cpu_result(self.emitted(source), arguments)
             self.manifest.checks.append(Check(self.label, name, arguments, *result))
@@ -192,8 +201,8 @@ def main() -> None:
     for index, (label, compiler) in enumerate(labelled_compilers(options.labels).items()):
         manifest.compilers.append(label)
         bench = Bench(compiler, options.bendopt, options.folder / name_of(compiler), 1, "wall")
-        builder = Builder(label, bench, folder, manifest)
-        builder.add_workloads(not options.no_vulkan)
+        builder = Builder(label, bench, folder, manifest, not options.no_vulkan)
+        builder.add_workloads()
         for source in programs_in(None if options.no_checks else FIXTURES / "programs"):
             builder.add_checks(source.stem, source, arguments_for(source))
         for source in programs_in(options.checked):

@@ -5,6 +5,7 @@ import math
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -13,11 +14,18 @@ from pathlib import Path
 
 from harness import BenchError
 
-TIME_LIMIT = "30"  # seconds
+TIME_LIMIT = 30  # seconds
 TRAFFIC = re.compile(
     r"bendopt: \d+ turns in (\S+) ms, \d+ faults, (\d+) bytes up, (\d+) bytes down\n"
 )
-NOTES = re.compile(r"(bend: compiling the GPU program|bendopt: \d+ dispatches).*\n")
+DISPATCHES = re.compile(r"bendopt: (\d+) dispatches")
+TURN = re.compile(r"bendopt: a turn of call (\d+) from \S+ to (\S+) ms, heap (\d+) KB")
+NOTES = re.compile(r"(bend: compiling the GPU program|bendopt: (\d+ dispatches|a turn of)).*\n")
+HELPER_KERNELS = re.compile(r"window_dev|bendopt_(put_words|get_pages|post_task|lanes_\w+)")
+# A child of this process would start out with its peak, which the CUDA context makes large.
+PEAK_PRINTER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def hold_card() -> str:
@@ -34,6 +42,12 @@ def hold_card() -> str:
     return name.value.decode()
 
 
+def free_megabytes() -> int:
+    query = ["nvidia-smi", "--query-gpu=memory.free", "--format=csv,noheader,nounits"]
+    first = attempt(query).output.partition("\n")[0].strip()
+    return int(first) if first.isdigit() else 0
+
+
 @dataclass(frozen=True)
 class Outcome:
     status: int
@@ -42,14 +56,18 @@ class Outcome:
     seconds: float  # until its first output: closing the driver takes long, and varies
     turn_milliseconds: float
     bytes_moved: int
+    dispatches: int  # under Vulkan
+    turns: Sequence[tuple[int, float, int]]  # if asked for: the call, the end in ms, the heap in KB
 
 
-def attempt(command: Sequence[str], settings: Mapping[str, str] | None = None) -> Outcome:
+def attempt(
+    command: Sequence[str], settings: Mapping[str, str] | None = None, seconds: float = TIME_LIMIT
+) -> Outcome:
     environment = {**os.environ, "BENDOPT_GPU_TRAFFIC": "1", **(settings or {})}
     with tempfile.TemporaryFile("w+") as error_file:
         started = time.perf_counter()
         with subprocess.Popen(
-            ["timeout", "-s", "KILL", TIME_LIMIT, *command],
+            ["timeout", "-s", "KILL", str(seconds), *command],
             stdout=subprocess.PIPE,
             stderr=error_file,
             env=environment,
@@ -57,14 +75,18 @@ def attempt(command: Sequence[str], settings: Mapping[str, str] | None = None) -
         ) as child:
             assert child.stdout
             output = child.stdout.readline()
-            seconds = time.perf_counter() - started
+            waited = time.perf_counter() - started
             output += child.stdout.read()
         error_file.seek(0)
         errors = error_file.read()
     traffic = TRAFFIC.search(errors)
     milliseconds, up, down = traffic.groups() if traffic else ("0", "0", "0")
     own = NOTES.sub("", TRAFFIC.sub("", errors))
-    return Outcome(child.returncode, output, own, seconds, float(milliseconds), int(up) + int(down))
+    moved, dispatches = int(up) + int(down), sum(map(int, DISPATCHES.findall(errors)))
+    turns = [(int(call), float(end), int(heap)) for call, end, heap in TURN.findall(errors)]
+    return Outcome(
+        child.returncode, output, own, waited, float(milliseconds), moved, dispatches, turns
+    )
 
 
 def succeed(command: Sequence[str], settings: Mapping[str, str] | None = None) -> Outcome:
@@ -72,6 +94,10 @@ def succeed(command: Sequence[str], settings: Mapping[str, str] | None = None) -
     if outcome.status != 0:
         raise BenchError(f"`{' '.join(command)}` ended with {outcome.status}: {outcome.errors}")
     return outcome
+
+
+def peak_megabytes(command: Sequence[str]) -> float:
+    return int(succeed([sys.executable, "-c", PEAK_PRINTER, *command]).output) / 1024
 
 
 @dataclass(frozen=True)
@@ -107,11 +133,11 @@ def slope(
     return Slope((last.seconds - first.seconds) * 1000 / extra, moved, outputs)
 
 
-def registers(binary: Path) -> dict[str, int]:
-    """Of each kernel in the device program that Bend keeps beside a binary, behind a hash."""
+def own_kernels(binary: Path) -> dict[str, int]:
+    """The registers of each, from the device program that Bend keeps beside it, behind a hash."""
     with tempfile.NamedTemporaryFile(suffix=".cubin") as cubin:
         cubin.write(Path(f"{binary}.gpu").read_bytes()[8:])
         cubin.flush()
         listing = attempt(["cuobjdump", "-res-usage", cubin.name]).output
     found = re.findall(r"Function (\w+):\s+REG:(\d+)", listing)
-    return {name: int(count) for name, count in sorted(found)}
+    return {name: int(count) for name, count in sorted(found) if not HELPER_KERNELS.fullmatch(name)}

@@ -1,6 +1,7 @@
 """What the GPU benchmarks measure, and the manifest that their build step leaves for the run."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -49,6 +50,11 @@ UNPOLLED = "device-heap, no poll"
 LANES = "device-heap,lanes"
 DEFAULT = "default"
 CPU = "cpu"
+ORIGINAL = "Bend's own, on the CPU"
+CHECKED_CUDA = "CUDA check"
+CHECKED_VULKAN = "Vulkan check"
+
+CHECK_SECONDS = 120  # a Vulkan driver compiles kernels during the run
 
 POLLED_ROW = ROWS[2]
 LANE_COUNTS = (16384, 32768, 65536)
@@ -74,6 +80,12 @@ ARGUMENTS = {
     "sink_shapes": ("16 0", "16 1", "16 2", "16 3"),
     "stencil": ("6 3", "10 3"),
 }
+
+
+def megabytes(span: str) -> int:
+    """0 if it is no size."""
+    found = re.fullmatch(r"(\d+)([MG])B", span)
+    return int(found[1]) * (1024 if found[2] == "G" else 1) if found else 0
 
 
 @dataclass
