@@ -14,8 +14,9 @@ from pathlib import Path
 import batch
 import tally
 from batch import Program
+from running import Pending, ToolFailed
 from shrink import shrink
-from tools import ALL, BASE_PASSES, Emitted, Setup, ToolFailed
+from tools import ALL, BASE_PASSES, Emitted, Setup
 
 
 @dataclass(frozen=True)
@@ -33,29 +34,37 @@ def variants_alone(applied: dict[str, set[int]], target: str, most: int, turn: i
     return names[:most]
 
 
-def compare(
-    emitted: Emitted, programs: list[Program], entry: tally.Entry, most_alone: int, turn: int
-) -> list[Failure]:
+def reference(emitted: Emitted, programs: list[Program]) -> list[str]:
     expected = emitted.expected()
     for program, line in zip(programs, expected, strict=True):
         if not line.isdigit():
             raise RuntimeError(f"the original of {program.family} {program.number} gives {line}")
+    return expected
+
+
+def optimize_all(emitted: Emitted, entry: tally.Entry, most_alone: int, turn: int) -> list[str]:
+    """Returns the variants whose C differs, and notes in `entry` what each pass changed."""
     applied = emitted.optimize(ALL)
     entry.applied = {
         name: [entry.first + k for k in sorted(each)] for name, each in applied.items()
     }
-    failures: dict[int, Failure] = {}
-    built: set[bytes] = set()
+    variants: dict[bytes, str] = {}
     for variant in [ALL, *variants_alone(applied, entry.target, most_alone, turn)]:
         if variant != ALL:
             owners = emitted.optimize(variant).get(variant, set())
             entry.alone[variant] = [entry.first + k for k in sorted(owners)]
-        text = (emitted.folder / f"{variant}.c").read_bytes()
-        if text not in built:
-            built.add(text)
-            for which, message in emitted.differences(variant, expected).items():
-                failures[which] = Failure(programs[which], variant, message)
-    return list(failures.values())
+        variants.setdefault((emitted.folder / f"{variant}.c").read_bytes(), variant)
+    return list(variants.values())
+
+
+def leave_pending(
+    emitted: Emitted, entry: tally.Entry, expected: list[str], variants: list[str]
+) -> None:
+    binaries = [emitted.binary(variant).name for variant in variants]
+    for path in emitted.folder.iterdir():
+        if path.name not in binaries:
+            path.unlink()
+    Pending(emitted.runner, entry, expected, binaries).save(emitted.folder)
 
 
 def keep_shrunk(failure: Failure, setup: Setup, folder: Path, rounds: int) -> Path:
@@ -87,21 +96,29 @@ def run_batch(options: argparse.Namespace, family: str, first: int, bend: str) -
     place = options.compilers.index(bend)
     entry = tally.Entry(options.target, options.labels[place], family, first, len(programs))
     folder = options.folder / f"{options.target}-{family}-{first}-{place}"
-    title = f"{family} {first} to {first + len(programs) - 1}, {entry.compiler}, {options.target}"
     try:
         emitted = Emitted(setup, programs, folder)
     except ToolFailed as error:
         raise RuntimeError(error) from error
     try:
-        failures = compare(
-            emitted, programs, entry, options.alone, setup.seed + first // options.batch
-        )
+        expected = reference(emitted, programs)
+        variants = optimize_all(emitted, entry, options.alone, setup.seed + first // options.batch)
+        if options.build_only:
+            leave_pending(emitted, entry, expected, variants)
+            print(f"{entry.title}: built", flush=True)
+            return True
+        by_program = {
+            which: Failure(programs[which], variant, message)
+            for variant in variants
+            for which, message in emitted.differences(variant, expected).items()
+        }
     except ToolFailed as error:
-        print(f"{title}: FAILED: {error}", flush=True)
+        print(f"{entry.title}: FAILED: {error}", flush=True)
         return False
+    failures = list(by_program.values())
     entry.failed = [failure.program.number for failure in failures]
     tally.append(options.folder / "log.jsonl", entry)
-    print(f"{title}: {f'{len(failures)} DIFFER' if failures else 'same'}", flush=True)
+    print(f"{entry.title}: {f'{len(failures)} DIFFER' if failures else 'same'}", flush=True)
     for failure in failures:
         print(f"  {failure.program.number} with {failure.variant}: {failure.message}", flush=True)
     if failures:
@@ -130,6 +147,7 @@ def read_options() -> argparse.Namespace:
     add("--shrink", type=int, default=8, help="most rounds of shrinking")
     add("--time-limit", type=int, default=300, help="seconds for a run of one batch")
     add("--keep", action="store_true", help="keep the files of batches that pass")
+    add("--build-only", action="store_true", help="leave the binaries for run_built.py")
     add("--table", action="store_true", help="only print the table of the folder's log")
     options = parser.parse_args()
     options.families = options.families or list(batch.FAMILIES)
@@ -165,7 +183,8 @@ def main() -> int:
     options = read_options()
     try:
         passed = options.table or run_all(options)
-        print(tally.table(tally.read(options.folder / "log.jsonl")))
+        if not options.build_only:
+            print(tally.table(tally.read(options.folder / "log.jsonl")))
     except (OSError, RuntimeError, ToolFailed) as error:
         print(f"compare.py: {error}", file=sys.stderr)
         return 2

@@ -1,13 +1,19 @@
 """Tests of the generator, the shrinker and the tally. They need no Bend."""
 
+import contextlib
+import io
 import re
+import tempfile
 import unittest
 from collections.abc import Sequence
+from pathlib import Path
 
 import batch
+import run_built
 import tally
 from batch import Program
 from dice import Dice
+from running import Pending, Runner
 from shrink import shrink, size, smaller, without
 
 SAMPLES = [Program(family, number) for family in batch.FAMILIES for number in range(30)]
@@ -79,6 +85,29 @@ class Tally(unittest.TestCase):
         counts = tally.counts(entries)
         rows = ["Programs", "From old", "From new", "`vectorize` applied", "Failed"]
         self.assertEqual([counts[row] for row in rows], [15, 10, 15, 3, 1])
+
+
+class BuiltBatches(unittest.TestCase):
+    def failed(self, script: str) -> tuple[bool, list[list[int]]]:
+        """The verdict and the log, if programs 40 and 41 should print 5 and 6."""
+        with tempfile.TemporaryDirectory() as name, contextlib.redirect_stdout(io.StringIO()):
+            folder, log = Path(name) / "batch", Path(name) / "log.jsonl"
+            folder.mkdir()
+            (folder / "all").write_text(f"#!/bin/sh\n{script}\n")
+            (folder / "all").chmod(0o755)
+            entry = tally.Entry("cuda", "new", "loops", 40, 2)
+            Pending(Runner("cuda", 2, False, 1, 60), entry, ["5", "6"], ["all"]).save(folder)
+            passed = run_built.run_all(Path(name), 2)
+            return passed, [each.failed for each in tally.read(log)]
+
+    def test_equal_lines_pass(self) -> None:
+        self.assertEqual(self.failed("echo 5 6 done"), (True, [[]]))
+
+    def test_a_difference_names_its_program(self) -> None:
+        self.assertEqual(self.failed("echo 5 7 done"), (False, [[41]]))
+
+    def test_a_crash_names_its_program(self) -> None:
+        self.assertEqual(self.failed('test "$3" = 2 && echo 6'), (False, [[40]]))
 
 
 if __name__ == "__main__":

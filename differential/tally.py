@@ -18,6 +18,11 @@ class Entry:
     alone: dict[str, list[int]] = field(default_factory=dict)
     failed: list[int] = field(default_factory=list)
 
+    @property
+    def title(self) -> str:
+        last = self.first + self.count - 1
+        return f"{self.family} {self.first} to {last}, {self.compiler}, {self.target}"
+
 
 def append(path: Path, entry: Entry) -> None:
     with path.open("a") as log:

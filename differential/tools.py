@@ -3,13 +3,13 @@
 import json
 import os
 import shutil
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import batch
 from batch import Program
+from running import Runner, ToolFailed, start
 
 ALL = "all"  # in place of a pass's name: the target's default passes
 BASE_PASSES = {"cpu": [], "cuda": ["device-heap"], "vulkan": ["device-heap", "vulkan"]}
@@ -19,10 +19,6 @@ EAGER_SINKS = {"BUDGET": 5, "WORTH": 24, "GRAIN": 3, "QUOTA": 9}
 BUILD_SECONDS = 3600
 # Passes add code in proportion to their input. With this, a batch's last program gets its share.
 PADDING = ("//" + " " * 997 + "\n") * 12_000
-
-
-class ToolFailed(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -35,16 +31,6 @@ class Setup:
     run_seconds: int
 
 
-def start(command: Sequence[object], seconds: int) -> subprocess.CompletedProcess[str]:
-    words = [str(word) for word in command]
-    try:
-        return subprocess.run(
-            words, capture_output=True, text=True, timeout=seconds, errors="replace"
-        )
-    except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(words, 124, "", f"still running after {seconds} s")
-
-
 def must(*command: object) -> None:
     done = start(command, BUILD_SECONDS)
     if done.returncode:
@@ -55,14 +41,15 @@ class Emitted:
     """One batch as C, in a folder of its own."""
 
     def __init__(self, setup: Setup, programs: Sequence[Program], folder: Path) -> None:
-        self.setup, self.count, self.folder = setup, len(programs), folder
+        self.setup, self.folder = setup, folder
         folder.mkdir(parents=True, exist_ok=True)
         for path in batch.IMPORTED:
             shutil.copy(path, folder)
         (folder / "batch.bend").write_text(batch.source(programs, setup.effort))
         must(setup.bend, folder / "batch.bend", "-o", folder / "original.c")
         text = (folder / "original.c").read_text()
-        self.has_rts = '"+RTS"' in text
+        has_rts = '"+RTS"' in text
+        self.runner = Runner(setup.target, len(programs), has_rts, setup.seed, setup.run_seconds)
         limits = [f"#define BENDOPT_SINK_{k} {v}u\n" for k, v in EAGER_SINKS.items()]
         self.text = "".join(limits if setup.seed % 4 else []) + text
         (folder / "padded.c").write_text(self.text + PADDING)
@@ -84,16 +71,12 @@ class Emitted:
                 applied[result["name"]] = {owner for owner in owners if owner is not None}
         return applied
 
-    def command(self, variant: str, runtime_flags: list[str]) -> list[str]:
-        flags = ["+RTS", *runtime_flags, "-RTS"] if self.has_rts else runtime_flags
-        return [str(self.folder.absolute() / variant), *flags]
-
-    def build(self, variant: str, level: str, target: str) -> None:
+    def build(self, variant: str, level: str, target: str) -> Path:
         flags = ["-ldl"] if target == "vulkan" else []
         if target == "cuda":
             home = os.environ["CUDA_HOME"]
             flags = ["-DBEND_CUDA=1", f"-I{home}/include", f"-L{home}/lib64", "-lcuda", "-lnvrtc"]
-            flags.append(f"-Wl,-rpath,{home}/lib64")
+            flags += [f"-L{home}/lib64/stubs", f"-Wl,-rpath,{home}/lib64"]
         binary = self.folder / variant
         must(
             "clang-19",
@@ -107,37 +90,21 @@ class Emitted:
             "-o",
             binary,
         )
-        if target == "cuda":
-            must(*self.command(variant, ["--gpu-build"]))
-
-    def lines(self, command: list[str]) -> list[str]:
-        """What each program prints, or how it fails. One failure does not hide the others."""
-        done = start([*command, 0, self.setup.seed], self.setup.run_seconds)
-        *lines, last = done.stdout.split() or [""]
-        if done.returncode == 0 and last == "done" and len(lines) == self.count:
-            return lines
-        lines = []
-        for which in range(1, self.count + 1):
-            alone = start([*command, which, self.setup.seed], self.setup.run_seconds // 4)
-            failure = f"exit {alone.returncode}: {alone.stderr.strip()[-200:]}"
-            lines.append(failure if alone.returncode else alone.stdout.split("\n")[0])
-        if not any(line.startswith("exit") for line in lines):
-            raise ToolFailed(f"{command[0]} fails only as a whole: {done.returncode} {done.stderr}")
-        return lines
+        return binary
 
     def expected(self) -> list[str]:
         """The original on one CPU thread."""
-        self.build("original", "-O0", "cpu")
-        return self.lines(self.command("original", ["--threads", "1"]))
+        binary = self.build("original", "-O0", "cpu")
+        return self.runner.lines(self.runner.command(binary, ["--threads", "1"]))
+
+    def binary(self, variant: str) -> Path:
+        """Builds VARIANT.c. A GPU's code is compiled apart, so the host's level matters little."""
+        target = self.setup.target
+        level = "-O0" if target != "cpu" else "-O3" if variant == ALL else "-O1"
+        return self.build(variant, level, target)
 
     def differences(self, variant: str, expected: list[str]) -> dict[int, str]:
-        """Builds VARIANT.c and runs it. The programs that print something else, and what."""
-        target = self.setup.target
-        self.build(variant, "-O3" if target == "cpu" and variant == ALL else "-O1", target)
-        found = {}
-        runs = [["--threads", "1"], ["--threads", "4"]] if target == "cpu" else [["--gpu", "1GB"]]
-        for flags in runs:
-            for which, line in enumerate(self.lines(self.command(variant, flags))):
-                if line != expected[which]:
-                    found[which] = f"`{line}` for `{expected[which]}` with {' '.join(flags)}"
-        return found
+        binary = self.binary(variant)
+        if self.setup.target == "cuda":
+            must(*self.runner.command(binary, ["--gpu-build"]))
+        return self.runner.differences(binary, expected)
