@@ -121,6 +121,30 @@ Test(cli, refuses_input_over_the_size_limit) {
   test_expect_error(test_desk_run(desk, "bendopt - -o out.c </dev/zero"), "limit of 256 MB");
 }
 
+// Puts 100,000 of `piece` at the top of a spin, in deep.c.
+static void write_deep(TestDesk desk, const char* piece) {
+  test_desk_ok(desk,
+               "awk '{ print } !done && /^INLINE Term spin_dot.*{$/ { done = 1;"
+               " for (i = 0; i < 100000; i++) print \"%s\"; print \"1;\" }' in.c >deep.c",
+               piece);
+}
+
+Test(cli, refuses_input_over_the_nesting_limit) {
+  TestDesk desk = test_desk("dot");
+  write_deep(desk, "(");
+  test_expect_error(test_desk_run(desk, "bendopt deep.c -o out.c"), "deeper than the limit");
+}
+
+Test(cli, survives_what_overflows_the_parsers_stack) {
+  TestDesk desk = test_desk("dot");
+  write_deep(desk, "(int)");
+  // libclang frees nothing after a crash.
+  TestOutcome outcome = test_desk_ok(desk, "ASAN_OPTIONS=detect_leaks=0 bendopt deep.c -o out.c"
+                                           " --passes=strip-masks --remarks=missed");
+  test_expect_holds(outcome.err, "code that bendopt can't read");
+  test_desk_ok(desk, "test $(grep -c -x -F '(int)' out.c) = 100000");
+}
+
 Test(cli, writes_the_same_bytes_wherever_they_go) {
   TestDesk desk = test_desk("dot");
   TestOutcome plain = test_desk_ok(desk, "bendopt in.c -o out.c");

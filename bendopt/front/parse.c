@@ -1,5 +1,6 @@
 #include "front/parse.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,6 +112,20 @@ static void blank_embeds(View* view) {
   }
 }
 
+// libclang recovers from a crash, but not from the stack overflow that a run of some thousand
+// operators causes, as its handler has no stack of its own. Only this thread can be given one.
+static void recover_from_overflow(void) {
+  static char bytes[1 << 17];
+  stack_t stack;
+  if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
+    sigaltstack(&(stack_t){.ss_sp = bytes, .ss_size = sizeof bytes}, NULL);
+  struct sigaction action;
+  if (sigaction(SIGSEGV, NULL, &action) != 0) return;
+  action.sa_flags |= SA_ONSTACK;
+  sigaction(SIGSEGV, &action, NULL);
+  setenv("LIBCLANG_NOTHREADS", "1", 1);
+}
+
 static void parse_buffer(View* view, ViewKind kind, Strings parser_flags) {
   struct CXUnsavedFile files[1 + COUNT_OF(STAND_INS)] = {
       {MAIN_FILE, view->buffer, (unsigned long)view->length}};
@@ -122,6 +137,7 @@ static void parse_buffer(View* view, ViewKind kind, Strings parser_flags) {
   Strings flags = string_split(string_format("%s %s", VIEW_FLAGS[kind], COMMON_FLAGS), " ");
   FOR_EACH(flag, parser_flags) LIST_PUSH(&flags, flag);
   view->index = clang_createIndex(0, 0);
+  recover_from_overflow();
   // A foreign effect's header may be missing here; the rest of the file still counts.
   if (clang_parseTranslationUnit2(view->index, MAIN_FILE, flags.items, flags.count, files,
                                   COUNT_OF(files), CXTranslationUnit_KeepGoing,
