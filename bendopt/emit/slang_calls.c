@@ -8,7 +8,7 @@ typedef struct {
   bool is_written;
 } Variant;
 
-static bool changes(const Node* node, void* parameter) {
+bool slang_changes(const Node* node, void* parameter) {
   bool writes = node->kind == NODE_ASSIGN ||
                 (node->kind == NODE_UNARY &&
                  (node->op == OPERATOR_ADDRESS || node->op >= OPERATOR_PRE_INCREMENT));
@@ -29,7 +29,7 @@ static bool is_fixed(const Symbol* function, int index, Operand argument) {
   Symbol* parameter = function->variables.items[index];
   return argument.is_constant &&
          (argument.root || node_search(function->body, indexes_table, parameter)) &&
-         !node_search(function->body, changes, parameter);
+         !node_search(function->body, slang_changes, parameter);
 }
 
 static const char* variant_key(Writer* writer, const Symbol* function, const Operand* arguments) {

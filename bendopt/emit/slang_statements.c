@@ -2,6 +2,8 @@
 // statement's end; what follows one that it can't is left out.
 #include "emit/slang_writer.h"
 
+enum { MOST_COPIES = 64 };
+
 // What happens when control reaches the end of a statement. Slang turns a `continue` into a flag
 // that is tested again after the body, so one that is the body's last act is left out, and the
 // `break` that ends each of Bend's loops is moved into the branches that reach it.
@@ -132,12 +134,49 @@ static bool is_more_than_a_copy(const Node* node, void* unused) {
          (node->kind == NODE_FOR && !is_counted(node));
 }
 
+static bool is_more_than_arithmetic(const Node* node, void* unused) {
+  (void)unused;
+  return node->kind == NODE_INDEX || node->kind == NODE_CALL || node->op == OPERATOR_DEREFERENCE ||
+         (node->kind >= NODE_IF && node->kind <= NODE_LABEL);
+}
+
+// `for (; k < n; k++)` over arithmetic that leaves k and n alone.
+static bool is_chain(const Node* loop) {
+  const Node *test = node_child(loop, 1), *step = node_child(loop, 2), *body = node_child(loop, 3);
+  if (!test || !step || test->kind != NODE_BINARY || test->op != OPERATOR_LESS) return false;
+  const Node *counter = node_child(test, 0), *bound = node_uncast(node_child(test, 1));
+  return counter->kind == NODE_NAME && bound->kind == NODE_NAME &&
+         step->op == OPERATOR_POST_INCREMENT && slang_changes(step, counter->symbol) &&
+         !node_search(body, is_more_than_arithmetic, NULL) &&
+         !node_search(body, slang_changes, counter->symbol) &&
+         !node_search(body, slang_changes, bound->symbol);
+}
+
+// Runs the steps `#pragma unroll` at a time while so many are left. NVIDIA's driver would stop at
+// four, and a chain of dependent operations waits out every branch.
+static void unroll_chain(Writer* writer, const Node* loop) {
+  const Node* test = node_child(loop, 1);
+  slang_open(writer, "for (;;)");
+  leave_unless(writer, test);
+  Operand left = slang_binary(writer, OPERATOR_SUBTRACT, slang_value(writer, node_child(test, 1)),
+                              slang_value(writer, node_child(test, 0)));
+  slang_line(writer, "if (%s < %d) break;", left.text, (int)loop->integer);
+  slang_open(writer, string_format("[ForceUnroll] for (int copy = 0; copy < %d; copy++)",
+                                   (int)loop->integer));
+  statement(writer, node_child(loop, 3), THEN_GO_ON);
+  slang_effect(writer, node_child(loop, 2));
+  slang_close(writer);
+  slang_close(writer);
+}
+
 static bool for_loop(Writer* writer, const Node* node) {
   const Node *test = node_child(node, 1), *body = node_child(node, 3);
   statement(writer, node_child(node, 0), THEN_GO_ON);
   if (!test && runs_once(body))
     return sequence(writer, body->children.items, body->children.count - 1, THEN_GO_ON);
-  // The syntax has no pragmas. Unrolling a plain copy keeps the arrays in it in registers.
+  if (node->integer > 1 && node->integer <= MOST_COPIES && is_chain(node))
+    unroll_chain(writer, node);
+  // Unrolling a plain copy keeps the arrays in it in registers.
   if (!node_search(node, is_more_than_a_copy, NULL) && count_jumps(body, NODE_CONTINUE) == 0)
     slang_line(writer, "[unroll]");
   return loop(writer, test, body, node_child(node, 2), NULL);

@@ -109,6 +109,7 @@ void slang_effect(Writer* writer, const Node* node);
 const char* slang_initial_value(Writer* writer, const Node* node, const Type* type);
 
 // slang_calls.c and slang_intrinsics.c
+bool slang_changes(const Node* node, void* parameter); // for node_search; of any variable
 Operand slang_call(Writer* writer, const Node* call);
 const char* slang_function(Writer* writer, const Symbol* function, const Operand* arguments);
 Operand slang_intrinsic(Writer* writer, const Node* call);

@@ -1,4 +1,6 @@
 // libclang's cursors as our syntax.
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/arena.h"
@@ -252,9 +254,22 @@ static Node* lower_operator(Lowering* lowering, CXCursor cursor) {
   return (assigns || node->op) && node->children.count == 2 ? node : unknown(node, cursor);
 }
 
+// libclang doesn't show loop pragmas, so this reads the line above.
+static uint64_t unroll_count(const View* view, CXCursor loop) {
+  static const char pragma[] = "#pragma unroll ";
+  int end = view_buffer_range(view, loop).begin;
+  while (end > 0 && isspace((unsigned char)view->buffer[end - 1])) end--;
+  int digits = end, length = (int)strlen(pragma);
+  while (digits > 0 && isdigit((unsigned char)view->buffer[digits - 1])) digits--;
+  if (digits < length || memcmp(view->buffer + digits - length, pragma, (size_t)length) != 0)
+    return 0;
+  return strtoull(view->buffer + digits, NULL, 10);
+}
+
 // libclang leaves out the empty parts of a `for`, so its spelling tells which are there.
 static Node* lower_loop(Lowering* lowering, CXCursor cursor) {
   Node* node = node_with_children(lowering, cursor, NODE_FOR);
+  node->integer = unroll_count(lowering->view, cursor);
   int given = node->children.count - 1;
   bool has_part[3] = {given == 3, given == 3 || cursor.kind == CXCursor_WhileStmt, given == 3};
   if (cursor.kind == CXCursor_ForStmt && given > 0 && given < 3) {

@@ -95,11 +95,12 @@ typedef enum {
   NODE_BLOCK,         // statements; an expression is a statement
   NODE_DECLARE,       // initial value, if any; `symbol`. `int a, b;` gives two.
   NODE_IF,            // condition, then, else or NULL
-  NODE_FOR,           // start, condition, step (each may be NULL), body; a while loop too
-  NODE_DO,            // body, condition
-  NODE_SWITCH,        // value, body
-  NODE_CASE,          // value, first statement
-  NODE_DEFAULT,       // first statement
+  // `integer` is the N of a `#pragma unroll N` above it.
+  NODE_FOR,     // start, condition, step (each may be NULL), body; a while loop too
+  NODE_DO,      // body, condition
+  NODE_SWITCH,  // value, body
+  NODE_CASE,    // value, first statement
+  NODE_DEFAULT, // first statement
   NODE_BREAK,
   NODE_CONTINUE,
   NODE_RETURN, // value, if any
