@@ -45,13 +45,16 @@ static Strings kept_words(const SinkSite* site) {
 
 static const char* print_opening(SinkCalls* known, const SinkSite* site, const char* resumer) {
   Text text = {0};
-  text_add(&text, "    if (BENDOPT_SINK_MAY_FORK) {\n"
-                  "      WL_ROOM(BENDOPT_SINK_ROOM);\n"
-                  "      Term bendopt_rest[1] = {0};\n");
+  text_printf(&text,
+              "    if (BENDOPT_SINK_MAY_FORK) {\n"
+              "      WL_ROOM(BENDOPT_SINK_ROOM + %d);\n"
+              "      Term bendopt_rest[1] = {0};\n",
+              site->sinks);
   text_add(&text, "      ");
   sink_calls_redirect(known, &text, site->range, site->calls);
   text_printf(&text,
-              "  if (bendopt_rest[0] != 0) {\n"
+              "  bendopt_rest[0] = bendopt_sink_rest(e, sp, bendopt_rest[0]);\n"
+              "      if (bendopt_rest[0] != 0) {\n"
               "        u64 bendopt_task = task_node(e, %s, WL_CONT, WL_IDX, 1);\n",
               resumer);
   Strings words = kept_words(site);

@@ -39,9 +39,21 @@ static bendopt_Grid bendopt_grid_of(const bendopt_Tree* tree, u64 depth) {
   return (bendopt_Grid){group_levels, thread_levels};
 }
 
+// Where the root's words arrive, and then the error code.
+static bendopt_Shared bendopt_reply;
+
+// 0 if there is no room. tree.h's join_if_last reads the two words in front.
+static u64 bendopt_partial_open(u32 words) {
+  u64 head[] = {0, bendopt_reply.address};
+  u64 start = bendopt_gpu_allocate(sizeof head + 2 * 8ull * (BENDOPT_MOST_GROUPS * words + 1));
+  if (start == 0) return 0;
+  bendopt_gpu_upload(start, head, sizeof head);
+  return start + sizeof head;
+}
+
 static bool bendopt_tree_fits(bendopt_Tree* tree, u64 depth) {
-  if (tree->joins.name && tree->partial == 0)
-    tree->partial = bendopt_gpu_allocate(2 * 8ull * (BENDOPT_MOST_GROUPS * tree->words + 1));
+  if (!bendopt_reply.words) bendopt_reply = bendopt_shared_open(8 * (WL_RESW + 1));
+  if (tree->joins.name && tree->partial == 0) tree->partial = bendopt_partial_open(tree->words);
   return (!tree->joins.name || tree->partial != 0) &&
          depth - bendopt_grid_of(tree, depth).thread_levels <= tree->stack;
 }
@@ -63,20 +75,21 @@ static void bendopt_tree_join(bendopt_Tree* tree, bendopt_Launch* launch, u32 le
 }
 
 static void bendopt_tree_run(bendopt_Tree* tree, u64* H, const Term* root, Term* words) {
-  static u64 *reply, reply_address; // the root's words, then the error code
-  if (!reply) reply = bendopt_gpu_share(8 * (WL_RESW + 1), &reply_address);
+  const u64* reply = bendopt_reply.words;
   u64 depth = root[tree->depth_at];
   bendopt_Grid grid = bendopt_grid_of(tree, depth);
   bendopt_Launch launch = bendopt_launch_of(root, tree->parameters);
   launch.words[0] = grid.thread_levels;
   launch.words[1] = depth - grid.thread_levels;
-  launch.words[2] = grid.group_levels == 0 ? reply_address : tree->partial;
+  launch.words[2] = grid.group_levels == 0 ? bendopt_reply.address : tree->partial;
 
   bool needs_turn = tree->touches_heap || !tree->joins.name;
   if (needs_turn) bendopt_turn_begin();
-  bendopt_launch(&tree->leaves, bendopt_nodes_at(tree->fanout, grid.group_levels),
-                 bendopt_nodes_at(tree->fanout, grid.thread_levels - grid.group_levels), &launch);
-  if (tree->joins.name) bendopt_tree_join(tree, &launch, grid.group_levels, reply_address);
+  u64 groups = bendopt_nodes_at(tree->fanout, grid.group_levels);
+  u64 threads = bendopt_nodes_at(tree->fanout, grid.thread_levels - grid.group_levels);
+  bendopt_launch(&tree->leaves, groups, threads, &launch);
+  if (tree->joins.name && !BENDOPT_LEAVES_JOIN_GROUPS(tree->touches_heap, groups, threads))
+    bendopt_tree_join(tree, &launch, grid.group_levels, bendopt_reply.address);
   if (tree->pack.name) bendopt_gpu_launch(&tree->pack, 1, CUBE_T, NULL, 0);
   if (needs_turn) {
     bendopt_launches_end(H);

@@ -17,6 +17,10 @@
 // Unrolled, so that arrays indexed by `i` stay in registers.
 #define BENDOPT_FOR(i, count) _Pragma("unroll") for (int i = 0; i < (int)(count); i++)
 
+// Whether the leaves' kernel also joins the groups. A join that reads the heap needs a new launch.
+#define BENDOPT_LEAVES_JOIN_GROUPS(touches_heap, groups, threads)                                  \
+  (!(touches_heap) && (groups) > 1 && (groups) <= (threads))
+
 #if BENDOPT_GPU_HOST
 
 #define BENDOPT_MOST_GROUPS 32768 // Vulkan promises 65,535

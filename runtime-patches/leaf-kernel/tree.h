@@ -57,12 +57,14 @@ INLINE void BENDOPT_TREE(subtree)(Env e, Term* node, u32 levels, Term* words) {
   }
 }
 
-// Each thread has the words of one node, `level` below the root. Joins the group's nodes level by
-// level, as the tree does, and writes their ancestor's words to `to`.
-INLINE void BENDOPT_TREE(join_group)(Env e, Term* root, u32 level, Term* words, u64* to) {
+// The first `count` threads have the words of one node each, `level` below the root. Joins them
+// level by level, as the tree does, and writes the words of their ancestor, number `group`, to
+// `to`.
+INLINE void BENDOPT_TREE(join_group)(Env e, Term* root, u32 level, u32 group, u32 count,
+                                     Term* words, u64* to) {
   __shared__ Term slots[BENDOPT_TREE_THREADS * BENDOPT_TREE_WORDS + 1];
   u32 thread = threadIdx.x, apart = 1;
-  for (u32 nodes = blockDim.x; nodes > 1; apart *= BENDOPT_TREE_FANOUT) {
+  for (u32 nodes = count; nodes > 1; apart *= BENDOPT_TREE_FANOUT) {
     if (thread < nodes) BENDOPT_FOR(i, BENDOPT_TREE_WORDS)
     slots[i * BENDOPT_TREE_THREADS + thread * apart] = words[i];
     __syncthreads();
@@ -77,16 +79,34 @@ INLINE void BENDOPT_TREE(join_group)(Env e, Term* root, u32 level, Term* words, 
       children[child * BENDOPT_TREE_WORDS + i] =
           slots[i * BENDOPT_TREE_THREADS + (thread * BENDOPT_TREE_FANOUT + child) * apart];
       if (!BENDOPT_TREE_JOIN_USES_POSITION ||
-          BENDOPT_TREE(to_node)(e, node, level, blockIdx.x * nodes + thread))
+          BENDOPT_TREE(to_node)(e, node, level, group * nodes + thread))
         BENDOPT_TREE(join_children)(e, node, children, words);
     }
   }
   if (thread == 0) {
     BENDOPT_FOR(i, BENDOPT_TREE_WORDS)
-    to[blockIdx.x * BENDOPT_TREE_WORDS + i] = words[i];
-    if (gridDim.x == 1)
+    to[group * BENDOPT_TREE_WORDS + i] = words[i];
+    if (level == 0)
       to[BENDOPT_TREE_WORDS] = BENDOPT_TREE_FAILS ? a32_load(a32_at(e.mem, H_ERROR_CODE)) : 0;
   }
+}
+
+// The group that finishes last joins the groups' words, which saves a launch. In front of those
+// are a count of finished groups, and the address for the root's words.
+INLINE void BENDOPT_TREE(join_if_last)(Env e, Term* root, u32 level, Term* words, u64* from) {
+  __shared__ u32 finished;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    finished = atomicAdd((u32*)(from - 2), 1u) + 1;
+    __threadfence();
+  }
+  __syncthreads();
+  if (finished != gridDim.x) return;
+  if (threadIdx.x == 0) *(from - 2) = 0;
+  for (u32 nodes = blockDim.x; nodes > 1; nodes /= BENDOPT_TREE_FANOUT) level--;
+  if (threadIdx.x < gridDim.x) BENDOPT_FOR(i, BENDOPT_TREE_WORDS)
+  words[i] = from[threadIdx.x * BENDOPT_TREE_WORDS + i];
+  BENDOPT_TREE(join_group)(e, root, level, 0, gridDim.x, words, (u64*)*(from - 1));
 }
 
 // Thread i runs node i of those `level` below the root, and the `below` levels under it.
@@ -100,7 +120,9 @@ extern "C" __global__ void __launch_bounds__(BENDOPT_TREE_BOUNDS)
     BENDOPT_TREE(subtree)(e, node, (u32)below, words);
 #if BENDOPT_TREE_JOINS
   BENDOPT_ROOT_READ(node, BENDOPT_TREE_PARAMETERS);
-  BENDOPT_TREE(join_group)(e, node, (u32)level, words, (u64*)to);
+  BENDOPT_TREE(join_group)(e, node, (u32)level, blockIdx.x, blockDim.x, words, (u64*)to);
+  if (BENDOPT_LEAVES_JOIN_GROUPS(BENDOPT_TREE_TOUCHES_HEAP, gridDim.x, blockDim.x))
+    BENDOPT_TREE(join_if_last)(e, node, (u32)level, words, (u64*)to);
 #endif
 #if BENDOPT_TREE_ALLOCATES
   dev_cut(e);
@@ -117,7 +139,7 @@ extern "C" __global__ void __launch_bounds__(BENDOPT_TREE_THREADS)
   BENDOPT_ROOT_READ(root, BENDOPT_TREE_PARAMETERS);
   BENDOPT_FOR(i, BENDOPT_TREE_WORDS)
   words[i] = ((const u64*)from)[path * BENDOPT_TREE_WORDS + i];
-  BENDOPT_TREE(join_group)(e, root, (u32)level, words, (u64*)to);
+  BENDOPT_TREE(join_group)(e, root, (u32)level, blockIdx.x, blockDim.x, words, (u64*)to);
 #if BENDOPT_TREE_ALLOCATES
   dev_cut(e);
 #endif

@@ -58,15 +58,17 @@ INLINE Term bendopt_sink_fork(Env e, DEV Term* sp, u32 count, u32 fuel) {
 
 // Returns a fork, or 0 once the piece is freed. Without fuel it drains.
 FAR Term bendopt_sink_divide(Env e, DEV Term* sp, Term piece, u32 fuel) {
+  u64 budget = 0; // the walk is called in one place, as Vulkan drivers inline it
   if (fuel == 0) {
-    piece = bendopt_sink_walk(e, sp, piece, BENDOPT_SINK_QUOTA);
+    budget = BENDOPT_SINK_QUOTA;
     fuel = BENDOPT_SINK_FUEL;
   } else if (term_tag(piece) != BENDOPT_SINK_PAIR &&
              bendopt_sink_estimate(e, piece, BENDOPT_SINK_GRAIN, BENDOPT_SINK_GRAIN) <
                  BENDOPT_SINK_GRAIN) {
-    piece = bendopt_sink_walk(e, sp, piece, BENDOPT_SINK_BUDGET);
+    budget = BENDOPT_SINK_BUDGET;
   }
-  for (u32 lone = 1; piece != 0; lone += 1) {
+  for (u32 lone = 1;; lone += 1) {
+    piece = budget == 0 ? piece : bendopt_sink_walk(e, sp, piece, budget);
     piece = term_rfc(piece) ? bendopt_sink_release(e, piece) : piece;
     u32 count = piece == 0 ? 0 : bendopt_sink_open(e, sp, 0, piece, false);
     if (count == 0) {
@@ -79,9 +81,7 @@ FAR Term bendopt_sink_divide(Env e, DEV Term* sp, Term piece, u32 fuel) {
     } else if (count > 1) {
       return bendopt_sink_fork(e, sp, count, fuel - 1);
     }
-    if (lone % BENDOPT_SINK_PATIENCE == 0) {
-      piece = bendopt_sink_walk(e, sp, piece, BENDOPT_SINK_BUDGET);
-    }
+    budget = lone % BENDOPT_SINK_PATIENCE == 0 ? BENDOPT_SINK_BUDGET : 0;
   }
   return 0;
 }
@@ -104,7 +104,7 @@ INLINE Term bendopt_sink_work(Env e, DEV Term* sp, Term piece, u64 word, bool dr
   u32 fuel = drains ? 0 : (u32)word;
 #ifdef BENDOPT_SINK_TIDIES
   if (term_tag(piece) == BENDOPT_SINK_CHORE) {
-    if (!drains && word % 32 < blk_cls(piece)) {
+    if (!drains && bendopt_sink_chore_divides(piece, word)) {
       return bendopt_sink_fork_chore(e, sp, piece, word);
     }
     bendopt_sink_do_chore(e, piece, word);
@@ -125,14 +125,36 @@ INLINE Term bendopt_sink_work(Env e, DEV Term* sp, Term piece, u64 word, bool dr
 #endif
 }
 
-// The twin of term_sink: frees `value` if it is small, and else adds what is left of it to `rest`.
-INLINE void bendopt_lazy_term_sink(Env e, Term value, DEV Term* sp, Term* rest) {
+// Frees `value` if it is small, and else adds what is left of it to `rest`.
+INLINE void bendopt_sink_begin(Env e, Term value, DEV Term* sp, Term* rest) {
   Term left = term_triv(value) ? 0 : bendopt_sink_walk(e, sp, value, BENDOPT_SINK_BUDGET);
   if (left != 0) {
     *rest = *rest == 0 ? left : bendopt_sink_pair(e, *rest, left);
   }
 }
+
+// A site calls the twin of term_sink for each value, then asks for the rest. On a device the twin
+// only stacks the value and counts it in `rest`, so that a site has one copy of the walk.
+#if DEVICE
+INLINE void bendopt_lazy_term_sink(Env e, Term value, DEV Term* sp, Term* rest) {
+  if (!term_triv(value)) {
+    STK(*rest) = value;
+    *rest += 1;
+  }
+}
+
+INLINE Term bendopt_sink_rest(Env e, DEV Term* sp, Term count) {
+  Term rest[1] = {0};
+  for (u32 i = 0; i < (u32)count; i += 1) {
+    bendopt_sink_begin(e, STK(i), &STK(count), rest);
+  }
+  return rest[0];
+}
 #define bendopt_lazy_term_sink(e, value) bendopt_lazy_term_sink(e, value, sp, bendopt_rest)
+#else
+#define bendopt_lazy_term_sink(e, value) bendopt_sink_begin(e, value, sp, bendopt_rest)
+#define bendopt_sink_rest(e, sp, rest) (rest)
+#endif
 
 // The task that frees `rest` and then lets `resume` run. The join between them matters: the
 // scheduler may run the topmost fork's join as sequential code, which `resume` must not inherit.

@@ -65,6 +65,11 @@ INLINE void bendopt_sink_collect(Env e, DEV u32* marks, u64 nodes) {
   }
 }
 
+// A lane keeps the odd nodes of what it frees, so few lanes give them back, 1,024 places each.
+INLINE bool bendopt_sink_chore_divides(Term chore, u64 part) {
+  return part % 32 + ((u32)term_aux(chore) / 32 == BENDOPT_SINK_RETURN ? 4 : 0) < blk_cls(chore);
+}
+
 // Does a chore on one part of the bitmap.
 FAR void bendopt_sink_do_chore(Env e, Term chore, u64 part) {
   DEV u32* marks = a32_at(e.mem, term_loc(chore));
