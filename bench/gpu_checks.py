@@ -2,13 +2,13 @@
 
 import os
 import re
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import gpu_plan as plan
 from gpu_card import attempt, free_megabytes, own_kernels
-from gpu_plan import Check
+from gpu_plan import Build, Check
 from gpu_session import Session
 
 SANITIZER_LINE = re.compile(r"=========.*\n")
@@ -21,43 +21,48 @@ def at_once(session: Session) -> int:
     return max(1, min(room, os.cpu_count() or 1))
 
 
-def check_failure(
-    session: Session, variant: str, prefix: Sequence[str], check: Check
-) -> str | None:
-    build = session.build(check.compiler, check.program, variant)
-    got = attempt([*prefix, *session.command(build, check.arguments)], seconds=plan.CHECK_SECONDS)
-    output = SANITIZER_LINE.sub("", got.output)
-    run = " ".join([*prefix[:3], check.program, check.arguments])
-    title = f"{check.compiler}, {variant}, `{run}`"
-    if (got.status, output, got.errors) != (check.status, check.output, check.errors):
-        return f"{title}: exit {got.status}, {(got.errors + got.output)[:600]}"
-    if got.dispatches:
-        session.dispatched.add((check.compiler, check.program))
-    return None
+def program_failures(
+    session: Session, prefix: Sequence[str], build: Build, checks: Sequence[Check]
+) -> list[str]:
+    """A program's runs go one after another, as the first leaves its kernels compiled."""
+    failures, outcomes = [], []
+    title = f"{build.compiler}, {build.variant}, {' '.join([*prefix[:3], build.program])}"
+    for check in checks:
+        command = [*prefix, *session.command(build, check.arguments)]
+        got = attempt(command, seconds=session.options.patience)
+        outcomes.append(got)
+        output = SANITIZER_LINE.sub("", got.output)
+        if (got.status, output, got.errors) != (check.status, check.output, check.errors):
+            said = (got.errors + got.output)[:600]
+            failures.append(f"{title} {check.arguments}: exit {got.status}, {said}")
+    if build.variant == plan.CHECKED_VULKAN and not any(got.dispatches for got in outcomes):
+        failures.append(f"{title}: nothing was dispatched")
+    verdict = "FAILED" if failures else "same"
+    print(f"{title}: {verdict}, first run {outcomes[0].seconds:.1f} s", file=sys.stderr, flush=True)
+    return failures
 
 
 def run_checks(
     session: Session, title: str, variant: str, prefix: Sequence[str], checks: Sequence[Check]
 ) -> None:
     with ThreadPoolExecutor(at_once(session)) as pool:
-        results = pool.map(partial(check_failure, session, variant, prefix), checks)
-        failures = [each for each in results if each]
-    session.failures += failures
-    programs = len({check.program for check in checks})
-    passed = len(checks) - len(failures)
-    print(f"\n{title}: {passed} of {len(checks)} runs of {programs} programs.", flush=True)
+        started = []
+        for build in session.manifest.builds:
+            own = [c for c in checks if (c.compiler, c.program) == (build.compiler, build.program)]
+            if own and build.variant == variant:
+                started.append(pool.submit(program_failures, session, prefix, build, own))
+    results = [each.result() for each in started]
+    session.failures += [failure for failures in results for failure in failures]
+    print(f"\n{title}: {results.count([])} of {len(results)} builds.", flush=True)
 
 
 def checks(session: Session) -> None:
-    manifest = session.manifest
-    run_checks(session, "The CPU's result on CUDA", plan.CHECKED_CUDA, [], manifest.checks)
-    built = [
-        c for c in manifest.checks if manifest.find(c.compiler, c.program, plan.CHECKED_VULKAN)
-    ]
-    if built:
-        run_checks(session, "The CPU's result on Vulkan", plan.CHECKED_VULKAN, [], built)
-    for compiler, program in sorted({(c.compiler, c.program) for c in built} - session.dispatched):
-        session.failures.append(f"{compiler}, {program}: no right result came from a dispatch")
+    run_checks(session, "The CPU's results, CUDA", plan.CHECKED_CUDA, [], session.manifest.checks)
+
+
+def vulkan_checks(session: Session) -> None:
+    title = "The CPU's results, Vulkan"
+    run_checks(session, title, plan.CHECKED_VULKAN, [], session.manifest.checks)
 
 
 def sanitizer(session: Session) -> None:

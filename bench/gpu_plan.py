@@ -54,8 +54,6 @@ ORIGINAL = "Bend's own, on the CPU"
 CHECKED_CUDA = "CUDA check"
 CHECKED_VULKAN = "Vulkan check"
 
-CHECK_SECONDS = 120  # a Vulkan driver compiles kernels during the run
-
 POLLED_ROW = ROWS[2]
 LANE_COUNTS = (16384, 32768, 65536)
 

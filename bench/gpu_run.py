@@ -24,6 +24,7 @@ PARTS: dict[str, Callable[[Session], None]] = {
     "threads": gpu_sinks.threads,
     "programs": gpu_tables.programs,
     "checks": gpu_checks.checks,
+    "vulkan-checks": gpu_checks.vulkan_checks,
     "sanitizer": gpu_checks.sanitizer,
 }
 
@@ -35,6 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--span", default="4000MB", help="for --gpu; NVIDIA's Vulkan stops at 4GB")
     parser.add_argument("--seconds", type=float, default=0.25, help="that a long run adds")
     parser.add_argument("--repeats", type=int, default=2)
+    parser.add_argument("--patience", type=int, default=900, help="seconds for a compile or check")
     options = parser.parse_args()
     for part in set(options.parts) - set(PARTS):
         parser.error(f"no part {part}; there are {', '.join(PARTS)}")

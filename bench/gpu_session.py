@@ -35,7 +35,6 @@ class Session:
         self.failures: list[str] = []
         self.missed = 0
         self.reported = 0  # of the failures
-        self.dispatched: set[tuple[str, str]] = set()  # compilers and programs, under Vulkan
         self.slopes: dict[tuple[str, str], Slope] = {}  # by row and file
         self.guesses: dict[tuple[str, str], float] = {}  # by row and variant
         self.outputs: dict[tuple[str, int], str] = {}  # by row and rounds
@@ -50,14 +49,24 @@ class Session:
         return found
 
     def compile_device_programs(self) -> None:
-        on_cpu = (plan.CPU, plan.ORIGINAL)
-        builds = {each.file: each for each in self.manifest.builds if each.variant not in on_cpu}
-        commands = [build.command(self.folder, "--gpu-build", "") for build in builds.values()]
-        compile_one = partial(attempt, seconds=plan.CHECK_SECONDS)
+        """A Vulkan driver compiles only what is launched, so those that are timed run once."""
+        commands = {
+            build.file: build.command(self.folder, "--gpu-build", "")
+            for build in self.manifest.builds
+            if build.variant not in (plan.CPU, plan.ORIGINAL, plan.VULKAN, plan.CHECKED_VULKAN)
+        }
+        first_runs = [
+            self.command(build, f"{row.size} 20")
+            for build in self.manifest.builds
+            for row in plan.ROWS
+            if (build.program, build.variant) == (row.workload, plan.VULKAN)
+        ]
+        every = [*first_runs, *commands.values()]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for command, outcome in zip(commands, pool.map(compile_one, commands), strict=True):
+            outcomes = pool.map(partial(attempt, seconds=self.options.patience), every)
+            for command, outcome in zip(every, outcomes, strict=True):
                 if outcome.status != 0:
-                    self.failures.append(f"{command[0]}: {outcome.errors}")
+                    self.failures.append(f"{command[0]}: exit {outcome.status}, {outcome.errors}")
 
     def twin_run(self, row: Row, rounds: int) -> Outcome | None:
         twin = self.folder / f"twin-{row.workload}"

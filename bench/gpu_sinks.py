@@ -4,13 +4,17 @@ import os
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import gpu_plan as plan
 from gpu_card import peak_megabytes, succeed
-from gpu_session import Session, print_head
+from gpu_session import Session, figure, print_head, print_row
 from harness import BenchError
 
 ROUNDS = 200
+FEW = 10  # rounds of the baseline, which takes a second for each
+MOST_GROWTH = 1.1
+STEADY = (("tree_drop", "+ parallel-sink"), ("tree_drop", plan.FULL), ("tree_owned", plan.BASELINE))
 WINDOW = 20  # rounds in a mean, so that it takes in a tidying of the free lists
 
 
@@ -20,8 +24,11 @@ class Round:
     heap_kilobytes: int
 
 
-def rounds_of(session: Session, compiler: str, variant: str, count: int) -> list[Round]:
-    command = session.command(session.build(compiler, "tree_drop", variant), f"20 {count}")
+@cache
+def rounds_of(
+    session: Session, compiler: str, program: str, variant: str, count: int
+) -> list[Round]:
+    command = session.command(session.build(compiler, program, variant), f"20 {count}")
     turns = succeed(command, {"BENDOPT_GPU_TRAFFIC": "turns"}).turns
     lasts = list({call: Round(ended_at, heap) for call, ended_at, heap in turns}.values())
     if not lasts or len(lasts) % count != 0:
@@ -35,18 +42,27 @@ def mean_round(rounds: Sequence[Round], after: int) -> float:
 
 
 def sinks(session: Session) -> None:
-    print_head("tree_drop 20 over many rounds on the GPU", "", "measured", "at most")
+    """tree_owned has no sink, so its baseline shows what Bend's allocator does on its own."""
+    heads = (
+        "last rounds over first",
+        f"heap, round {ROUNDS} over 2",
+        f"heap, round {FEW} over baseline's",
+    )
     for compiler in session.manifest.compilers:
-        original = rounds_of(session, compiler, plan.BASELINE, 3)[-1].heap_kilobytes
-        runs = [rounds_of(session, compiler, plan.FULL, ROUNDS) for _ in range(3)]
-        early = min(mean_round(run, 0) for run in runs)
-        late = min(mean_round(run, ROUNDS - WINDOW - 1) for run in runs)
-        second, last = (max(run[k].heap_kilobytes for run in runs) for k in (1, -1))
-        name = f"The last {WINDOW} rounds of {ROUNDS} over the {WINDOW} from round 2"
-        session.print_target(f"{name}, {compiler}", late, early, 1.1)
-        name = f"The heap after round {ROUNDS}"
-        session.print_target(f"{name} over that after round 2, {compiler}", last, second, 1.1)
-        session.print_target(f"{name} over the baseline's after 3, {compiler}", last, original, 1.1)
+        print_head(f"{ROUNDS} rounds on the GPU, {compiler}", "", *heads)
+        for program, variant in STEADY:
+            original = rounds_of(session, compiler, program, plan.BASELINE, FEW)[-1].heap_kilobytes
+            rounds = rounds_of(session, compiler, program, variant, ROUNDS)
+            ratios = (
+                mean_round(rounds, ROUNDS - WINDOW - 1) / mean_round(rounds, 0),
+                rounds[-1].heap_kilobytes / rounds[1].heap_kilobytes,
+                rounds[FEW - 1].heap_kilobytes / original,
+            )
+            missed = [program == "tree_drop" and each > MOST_GROWTH for each in ratios]
+            session.missed += sum(missed)
+            marks = (": MISSED" if each else "" for each in missed)
+            cells = (figure(each) + mark for each, mark in zip(ratios, marks, strict=True))
+            print_row(f"{program}, {variant}", *cells)
 
 
 def threads(session: Session) -> None:

@@ -2,9 +2,10 @@
 // FID_bendopt_sink_join(block, 0) waits for one or two of them, then frees `block` unless it is 0.
 // Both nodes take four words, as the commonest tasks do, so lanes need no new pages for them.
 
-// While the frontier grows, a piece that looks smaller than this is freed, not halved.
+// While the frontier grows, a piece that looks smaller than this is freed, not halved. A GPU
+// lane keeps up to 128 free nodes to itself, so smaller pieces would strand more of the heap.
 #ifndef BENDOPT_SINK_GRAIN
-#define BENDOPT_SINK_GRAIN (DEVICE ? 31u : 63u)
+#define BENDOPT_SINK_GRAIN (DEVICE ? 127u : 63u)
 #endif
 // A task that drains frees this many nodes, and then offers a large rest to the next turn. That
 // evens out lopsided trees.
