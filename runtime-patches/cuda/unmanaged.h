@@ -45,9 +45,9 @@ static inline CUresult bendopt_cuMemAllocManaged(CUdeviceptr* address, size_t by
 static inline CUresult bendopt_cuMemsetD8(CUdeviceptr address, unsigned char value, size_t bytes) {
   char* start = (char*)(uintptr_t)address;
   if (!bendopt_mirror_holds(start)) return cuMemsetD8(address, value, bytes);
+  bendopt_turn_end();
   bool is_zero_already = bendopt_traffic.turns + bendopt_traffic.faults == 0 && value == 0 &&
                          start + bytes <= bendopt_mirror.view + STAK_OFF * sizeof(u64);
-  bendopt_turn_end();
   if (!is_zero_already) memset(start, value, bytes);
   return CUDA_SUCCESS;
 }
