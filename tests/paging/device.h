@@ -38,6 +38,7 @@ static u64 bendopt_gpu_allocate(u64 bytes) {
 
 static void* bendopt_gpu_share(u64 bytes, u64* address) {
   *address = bendopt_gpu_allocate(bytes);
+  if (*address == 0) err_fail("no room for a shared buffer");
   return words_at(*address);
 }
 
