@@ -87,15 +87,16 @@ Test(vulkan_host, failures_on_the_device_are_named) {
   expect_failure(run(sample, "1GB", with_fault("lost")).outcome, 1, "device was lost");
 }
 
+// The tree is deep enough that its joins need a dispatch of their own.
 Test(vulkan_host, a_turn_is_one_submission) {
   Sample sample = sample_of("empty_bang");
   Strings flags = WORDS("--gpu", "1GB");
   TestVulkanRun few =
-      test_vulkan_run(test_command(sample.form, sample.binary, flags, "12 10"), NO_WORDS);
+      test_vulkan_run(test_command(sample.form, sample.binary, flags, "20 2"), NO_WORDS);
   TestVulkanRun many =
-      test_vulkan_run(test_command(sample.form, sample.binary, flags, "12 110"), NO_WORDS);
-  cr_expect_geq(many.dispatches - few.dispatches, 200);
-  cr_expect_leq(many.submissions - few.submissions, 110);
+      test_vulkan_run(test_command(sample.form, sample.binary, flags, "20 12"), NO_WORDS);
+  cr_expect_geq(many.dispatches - few.dispatches, 20);
+  cr_expect_leq(many.submissions - few.submissions, 11);
 }
 
 Test(vulkan_host, a_loop_cut_short_is_never_a_result) {
