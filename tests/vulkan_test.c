@@ -78,6 +78,7 @@ Test(vulkan, loop_errors) {
 }
 
 Test(vulkan, kernel_bare) { check("kernel_bare", "vulkan", WORDS("")); }
+Test(vulkan, kernel_constants) { check("kernel_constants", "leaf-kernel", WORDS("3 1")); }
 Test(vulkan, kernel_errors) { check("kernel_errors", "leaf-kernel", WORDS("0 6", "1 6", "2 6")); }
 Test(vulkan, kernel_heap) { check("kernel_heap", "leaf-kernel", WORDS("7 2")); }
 Test(vulkan, kernel_joins) { check("kernel_joins", "leaf-kernel", WORDS("6 1")); }

@@ -9,12 +9,11 @@ static Operand offset_address(Operand address, uint64_t bytes) {
   if (bytes == 0) return address;
   if (address.is_table) {
     address.bits += bytes;
-    address.text =
-        string_format("bendopt_table(%s)", slang_constant(&slang_u64, address.bits).text);
+    address.text = string_format("bendopt_table(%s)", slang_literal(&slang_u64, address.bits));
     return address;
   }
   bool is_back = (int64_t)bytes < 0;
-  const char* distance = slang_constant(&slang_u64, is_back ? -bytes : bytes).text;
+  const char* distance = slang_literal(&slang_u64, is_back ? -bytes : bytes);
   return (Operand){.text = string_format("(%s %c %s)", address.text, is_back ? '-' : '+', distance),
                    .type = address.type};
 }
