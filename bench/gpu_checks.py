@@ -35,7 +35,9 @@ def program_failures(
         if (got.status, output, got.errors) != (check.status, check.output, check.errors):
             said = (got.errors + got.output)[:600]
             failures.append(f"{title} {check.arguments}: exit {got.status}, {said}")
-    if build.variant == plan.CHECKED_VULKAN and not any(got.dispatches for got in outcomes):
+    # A run that ends in an error prints no count, and its error says more.
+    dispatched = any(got.dispatches for got in outcomes)
+    if build.variant == plan.CHECKED_VULKAN and not failures and not dispatched:
         failures.append(f"{title}: nothing was dispatched")
     verdict = "FAILED" if failures else "same"
     print(f"{title}: {verdict}, first run {outcomes[0].seconds:.1f} s", file=sys.stderr, flush=True)
