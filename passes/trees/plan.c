@@ -36,6 +36,21 @@ static TreePlan* new_plan(Definition* segment) {
   return plan;
 }
 
+// Parsed one at a time, as a tree's flow meets them, these would take much of the file along.
+static void prefetch_reached(Program* program, Definitions roots) {
+  Definitions reached = {0};
+  Map seen = {0};
+  FOR_EACH(root, roots) LIST_PUSH(&reached, root);
+  for (int i = 0; i < reached.count; i++) {
+    FOR_EACH(callee, reached.items[i]->callees) {
+      if (map_get_at(&seen, callee)) continue;
+      map_put_at(&seen, callee, callee);
+      LIST_PUSH(&reached, callee);
+    }
+  }
+  program_prefetch(program, reached);
+}
+
 static void* find_trees(Job* job) {
   Program* program = job->program;
   TreePlans* plans = NEW(TreePlans);
@@ -48,7 +63,7 @@ static void* find_trees(Job* job) {
         LIST_PUSH(&forks, definition);
     }
   }
-  program_prefetch(program, forks);
+  prefetch_reached(program, forks);
   FOR_EACH(segment, forks) {
     if (fork_tree_is_candidate(program, segment)) LIST_PUSH(&plans->plans, new_plan(segment));
   }
