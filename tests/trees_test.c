@@ -59,9 +59,11 @@ ParameterizedTest(const int* index, trees, both_passes_keep_the_output) {
   TestForms forms = test_forms(sample.fixture);
   FOR_EACH(form, forms) {
     TestOptimized optimized = test_compare(form, BOTH, runs_of(sample.runs));
-    cr_expect_geq(test_applied(optimized, FLATTEN), sample.flattened, "%s:\n%s", form.label,
+    // Bend 2.0.36's U32.pow recurses, so the tree that calls it needs the stack.
+    int left = form.is_numbered && test_count(test_read(form.path), "FID_U32_POW") > 0;
+    cr_expect_geq(test_applied(optimized, FLATTEN), sample.flattened - left, "%s:\n%s", form.label,
                   optimized.remarks);
-    cr_expect_geq(test_applied(optimized, SIMD), sample.in_lanes, "%s:\n%s", form.label,
+    cr_expect_geq(test_applied(optimized, SIMD), sample.in_lanes - left, "%s:\n%s", form.label,
                   optimized.remarks);
   }
 }
