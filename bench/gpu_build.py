@@ -154,7 +154,8 @@ class Builder:
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             kept.write_text(json.dumps([done.returncode, done.stdout, done.stderr]))
         status, output, errors = json.loads(kept.read_text())
-        return status, output, errors
+        # Each thread that meets an error in time prints it.
+        return status, output, re.sub(r"(bend: .*\n)\1+", r"\1", errors)
 
     def add_checks(self, name: str, source: Path, runs: Sequence[str]) -> None:
         if not self.has_bangs(source):
