@@ -69,6 +69,18 @@ Test(verify, sees_each_kind_of_difference) {
   }
 }
 
+Test(verify, an_error_that_two_threads_print_counts_once) {
+  TestDesk desk = test_desk("dot");
+  const char* twice = "printf 'note\\nbend: full\\nbend: full\\n' >&2; exit 1";
+  compiler_giving(desk, IS_OPTIMIZED, twice, "printf 'note\\nbend: full\\n' >&2; exit 1");
+  test_expect_holds(test_desk_ok(desk, "bendopt verify in.c --passes=strip-masks").out, "same");
+  compiler_giving(desk, IS_OPTIMIZED, twice, "printf 'note\\nbend: deep\\n' >&2; exit 1");
+  test_expect_holds(mismatch_of(desk, "--passes=strip-masks"), "after:  bend: deep\n");
+  compiler_giving(desk, IS_OPTIMIZED, "printf 'note\\nnote\\n' >&2; exit 1",
+                  "echo note >&2; exit 1");
+  test_expect_holds(mismatch_of(desk, "--passes=strip-masks"), "stderr, line 2\n");
+}
+
 // A shell condition: $source has lines that in.c lacks, inside the definition called `name`.
 static const char* changes_definition(TestDesk desk, const char* name) {
   const char *text = test_desk_read(desk, "in.c"), *error = NULL;
@@ -152,4 +164,11 @@ Test(verify, compares_vulkan_with_the_cpu_and_flags_libm) {
   test_expect_holds(outcome.err, "warning: in.c: not comparable bit for bit: ");
   test_expect_holds(test_desk_read(desk, "runs"), "+RTS --gpu 1GB +RTS --gpu off -RTS\n"
                                                   "+RTS --gpu on -RTS +RTS --gpu 1GB\n");
+}
+
+Test(verify, takes_a_square_root_on_vulkan_as_exact) {
+  if (!getenv("SLANGC") && !test_which("slangc")) cr_skip_test("slangc is not installed");
+  TestDesk desk = test_desk("nbody");
+  compiler_giving(desk, IS_OPTIMIZED, "echo 1", "echo 1");
+  cr_expect_str_empty(test_desk_ok(desk, "bendopt verify in.c --target=vulkan").err);
 }

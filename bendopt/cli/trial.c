@@ -69,10 +69,32 @@ static bool captures_agree(const Capture* left, const Capture* right) {
          first_difference(&left->text, &right->text) == MIN(left->text.length, right->text.length);
 }
 
+// Each of Bend's threads that meets an error prints it, until one of them has ended the program.
+static const char* without_repeated_failure(const Text* errors) {
+  const char* text = text_string(errors);
+  size_t end = errors->length, start = end > 0 ? end - 1 : 0;
+  while (start > 0 && text[start - 1] != '\n') start--;
+  size_t length = end - start;
+  if (!string_starts(text + start, "bend: ")) return text;
+  while (start >= length && memcmp(text + start - length, text + start, length) == 0)
+    start -= length;
+  return arena_string(text, start + length);
+}
+
+static bool is_whole_text(const Capture* capture) {
+  return capture->size == strlen(text_string(&capture->text));
+}
+
+static bool errors_agree(const ProcessResult* before, const ProcessResult* after) {
+  const Capture *left = &before->errors, *right = &after->errors;
+  if (captures_agree(left, right)) return true;
+  return before->exit_code > 0 && is_whole_text(left) && is_whole_text(right) &&
+         string_is(without_repeated_failure(&left->text), without_repeated_failure(&right->text));
+}
+
 bool trial_runs_agree(const ProcessResult* before, const ProcessResult* after) {
   return string_is(trial_ending(before), trial_ending(after)) &&
-         captures_agree(&before->output, &after->output) &&
-         captures_agree(&before->errors, &after->errors);
+         captures_agree(&before->output, &after->output) && errors_agree(before, after);
 }
 
 static const char* line_excerpt(const Text* text, size_t line_start, size_t difference) {
@@ -109,6 +131,7 @@ const char* trial_difference(const ProcessResult* before, const ProcessResult* a
     text_printf(&text, "  ending\n    before: %s\n    after:  %s\n", trial_ending(before),
                 trial_ending(after));
   add_difference(&text, "stdout", &before->output, &after->output);
-  add_difference(&text, "stderr", &before->errors, &after->errors);
+  if (!errors_agree(before, after))
+    add_difference(&text, "stderr", &before->errors, &after->errors);
   return text_string(&text);
 }

@@ -116,9 +116,9 @@ static const char* reference_check(const Side* before, const Bench* bench) {
   return device_check(before, bench);
 }
 
-// A function whose last bit Vulkan leaves to the driver, if the device can reach one.
+// A function whose last bit on Vulkan may not be the C library's, if the device can reach one.
 static const char* device_libm_call(const Program* program) {
-  Strings functions = string_split("sqrt exp log log2 log10 pow fmod sin cos tan asin acos atan "
+  Strings functions = string_split("exp log log2 log10 pow sin cos tan asin acos atan "
                                    "atan2 sinh cosh tanh",
                                    " ");
   FOR_EACH(definition, program->definitions) {
