@@ -84,26 +84,14 @@ Test(slang, a_table_at_a_constant_index_is_read_while_translating) {
   cr_expect_eq(test_count(text_string(&program.source), "return 4242u;"), 1);
 }
 
-// What NVIDIA's driver gets wrong. Only a GPU shows the effect, on kernel_constants and
-// sink_shapes.
 static void expect_source(const char* body, const char* wanted) {
   SlangProgram program = translate("u64 f(u64 x) { return x; }", body);
   cr_expect_null(program.error, "%s", program.error);
   cr_expect(strstr(text_string(&program.source), wanted), "%s: no %s", body, wanted);
 }
 
+// NVIDIA's driver gets it wrong. Only a GPU shows the effect, on mask_shared and sink_shapes.
 Test(slang, the_driver_sees_no_saturating_difference) {
   expect_source("*H = n < 6 ? 0 : n - 6;", "? 0ull : bendopt_difference(n_1, 6ull)");
   expect_source("*H = n == 0 ? 0 : n + ~0ull;", "? 0ull : bendopt_difference(n_1, 1ull)");
-}
-
-Test(slang, the_driver_sees_no_constant_float) {
-  expect_source("*H = f(1056964608ull);", "(bendopt_hidden(0x3f000000ull))");
-  expect_source("*H = (u64)(float)n;", "f32(bendopt_hidden(n_1))");
-  expect_source("*H = (u64)(n * 0.5f);", "asfloat(bendopt_hidden(0x3f000000u)");
-}
-
-Test(slang, the_driver_sees_the_constants_of_integer_code) {
-  expect_source("*H = n / 1056964608ull;", "(n_1 / 0x3f000000ull)");
-  expect_source("switch (n) { case 1056964608: *H = 1; }", "case 0x3f000000ull:");
 }

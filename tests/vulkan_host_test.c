@@ -66,6 +66,15 @@ Test(vulkan_host, the_device_is_chosen_by_index_name_or_kind) {
   expect_no_device(sample, WORDS("BEND_VK_DEVICE=Radeon"), "devices (0: llvmpipe");
 }
 
+// Only NVIDIA's card shows why, on kernel_constants.
+Test(vulkan_host, every_driver_but_nvidias_is_asked_to_round_to_nearest) {
+  Sample sample = sample_of("empty_bang");
+  Strings no_trial = WORDS("BEND_VK_SUBNORMALS=hardware");
+  expect_failure(run(sample, "on", test_concat(with_fault("bad_rounding"), no_trial)).outcome, 1,
+                 "load the GPU program");
+  expect_hash(run(sample, "on", test_concat(with_fault("nvidia"), no_trial)), true);
+}
+
 Test(vulkan_host, what_is_missing_is_named) {
   Sample sample = sample_of("empty_bang");
   const char* folder = test_folder();

@@ -49,7 +49,7 @@ static void write_entry_point(Writer* writer, const Symbol* function) {
 }
 
 static void add_library(Text* source) {
-  static const char* const parts[] = {"memory", "hiding", "integers", "floats", "wide", "libm"};
+  static const char* const parts[] = {"memory", "integers", "floats", "wide", "libm"};
   for (int i = 0; i < COUNT_OF(parts); i++) {
     const char* path = string_format("runtime-patches/vulkan/%s.slang", parts[i]);
     text_printf(source, "%s\n", embedded_text(path));

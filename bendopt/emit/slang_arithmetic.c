@@ -16,7 +16,7 @@ static uint64_t wrap(const Type* type, uint64_t bits) {
   return type->is_signed ? (bits ^ sign) - sign : bits;
 }
 
-const char* slang_literal(const Type* type, uint64_t bits) {
+static const char* literal(const Type* type, uint64_t bits) {
   bool is_wide = type->size == 8;
   if (type->kind == TYPE_BOOL) return bits ? "true" : "false";
   if (!type->is_signed)
@@ -27,21 +27,9 @@ const char* slang_literal(const Type* type, uint64_t bits) {
                  : string_format("i32(0x%" PRIx32 "u)", (uint32_t)bits);
 }
 
-// Bend writes a float as the integer of its bits. Sums of smaller ones, the subnormals, are exact.
-static bool may_be_float(const Type* type, uint64_t bits) {
-  return !type->is_signed && bits >= 1U << 23 && bits <= UINT32_MAX;
-}
-
-// The driver must not see a float's value (hiding.slang). An integer operator shows it again.
 Operand slang_constant(const Type* type, uint64_t bits) {
   bits = wrap(type, bits);
-  const char* text = slang_literal(type, bits);
-  if (may_be_float(type, bits)) text = string_format("bendopt_hidden(%s)", text);
-  return (Operand){.text = text, .type = type, .is_constant = true, .bits = bits};
-}
-
-static const char* shown(Operand value) {
-  return value.is_constant ? slang_literal(value.type, value.bits) : value.text;
+  return (Operand){.text = literal(type, bits), .type = type, .is_constant = true, .bits = bits};
 }
 
 static Operand operand(const Type* type, const char* text) {
@@ -75,8 +63,6 @@ Operand slang_convert(Writer* writer, Operand value, const Type* type) {
   const char *name = slang_type(writer, type), *text = value.text;
   if (string_is(slang_type(writer, from), name))
     return operand(type, type->size < from->size ? narrowed(text, type) : text);
-  if (type->kind == TYPE_FLOAT && from->kind == TYPE_INTEGER)
-    text = string_format("bendopt_hidden(%s)", shown(value));
   if (from->kind == TYPE_INTEGER && type->size == 8 && from->size < 8 &&
       from->is_signed != type->is_signed) // the source's sign decides how it widens
     text = string_format("%s(%s)", from->is_signed ? "i64" : "u64", text);
@@ -207,7 +193,8 @@ Operand slang_binary(Writer* writer, Operator op, Operand left, Operand right) {
     op = OPERATOR_SUBTRACT;
     right = slang_constant(type, -right.bits);
   }
-  const char *function = function_for(op, type), *first = shown(left), *second = shown(right);
-  if (function) return operand(result, string_format("%s(%s, %s)", function, first, second));
-  return operand(result, string_format("(%s %s %s)", first, operator_text(op), second));
+  const char* function = function_for(op, type);
+  if (function)
+    return operand(result, string_format("%s(%s, %s)", function, left.text, right.text));
+  return operand(result, string_format("(%s %s %s)", left.text, operator_text(op), right.text));
 }

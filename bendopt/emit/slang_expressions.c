@@ -15,9 +15,7 @@ static Operand float_constant(const Node* node, const Type* type) {
   float real = (float)node->real;
   uint32_t bits = 0;
   memcpy(&bits, &real, sizeof bits);
-  const char* text =
-      string_format("asfloat(%s /* %g */)", slang_constant(&slang_u32, bits).text, real);
-  return (Operand){.text = text, .type = type};
+  return (Operand){.text = string_format("asfloat(0x%xu /* %g */)", bits, real), .type = type};
 }
 
 static Operand cast(Writer* writer, const Node* node) {

@@ -9,11 +9,12 @@ static Operand offset_address(Operand address, uint64_t bytes) {
   if (bytes == 0) return address;
   if (address.is_table) {
     address.bits += bytes;
-    address.text = string_format("bendopt_table(%s)", slang_literal(&slang_u64, address.bits));
+    address.text =
+        string_format("bendopt_table(%s)", slang_constant(&slang_u64, address.bits).text);
     return address;
   }
   bool is_back = (int64_t)bytes < 0;
-  const char* distance = slang_literal(&slang_u64, is_back ? -bytes : bytes);
+  const char* distance = slang_constant(&slang_u64, is_back ? -bytes : bytes).text;
   return (Operand){.text = string_format("(%s %c %s)", address.text, is_back ? '-' : '+', distance),
                    .type = address.type};
 }

@@ -239,8 +239,8 @@ static bool switch_statement(Writer* writer, const Node* node) {
     } else {
       const Node* written = node_uncast(node_child(label, 0));
       Operand number = slang_convert(writer, slang_value(writer, node_child(label, 0)), value.type);
-      slang_line(writer, "case %s:%s%s", slang_literal(number.type, number.bits),
-                 written->name ? " // " : "", written->name ? written->name : "");
+      slang_line(writer, "case %s:%s%s", number.text, written->name ? " // " : "",
+                 written->name ? written->name : "");
     }
     if (!is_label(nodes.items[i + 1])) goes_on |= write_case(writer, nodes, i + 1);
   }

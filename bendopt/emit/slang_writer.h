@@ -83,7 +83,6 @@ bool slang_is_vector(const Type* type);
 const char* slang_reinterpret(Writer* writer, const char* text, const Type* from, const Type* to);
 
 // slang_arithmetic.c
-const char* slang_literal(const Type* type, uint64_t bits);
 Operand slang_constant(const Type* type, uint64_t bits);
 Operand slang_convert(Writer* writer, Operand value, const Type* type);
 Operand slang_unary(Writer* writer, Operator op, Operand value);

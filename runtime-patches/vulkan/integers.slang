@@ -5,6 +5,11 @@
 i32 bendopt_remainder(i32 a, i32 b) { return a - a / b * b; }
 i64 bendopt_remainder(i64 a, i64 b) { return a - a / b * b; }
 
+// In some kernels NVIDIA's driver 580 makes a huge number of the 64-bit `a < b ? 0 : a - b`, which
+// is Nat.sub. Matches spell that in many ways, so no such difference is seen to be of what was
+// compared: `b` gets a zero known only at run time (the tables' address is a multiple of 8).
+u64 bendopt_difference(u64 a, u64 b) { return a - (b + u64(u32(bendopt_arguments.tables) << 29)); }
+
 i32 bendopt_clz(i32 x) { return 31 - i32(firstbithigh(u32(x))); }
 i32 bendopt_clzll(i64 x) {
   i32 high = i32(x >> 32);

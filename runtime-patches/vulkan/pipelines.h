@@ -70,7 +70,9 @@ static u32 bendopt_float_modes(u32* modes) {
   u32 count = 0;
   if (bendopt_pipelines.subnormals == BENDOPT_SUBNORMALS_ASKED_FOR)
     modes[count++] = BENDOPT_MODE_DENORM_PRESERVE;
-  if (offers->shaderRoundingModeRTEFloat32) modes[count++] = BENDOPT_MODE_ROUNDING_RTE;
+  // NVIDIA rounds to nearest unasked. If asked, its driver 580 misrounds differences of constants.
+  if (offers->shaderRoundingModeRTEFloat32 && offers->driverID != VK_DRIVER_ID_NVIDIA_PROPRIETARY)
+    modes[count++] = BENDOPT_MODE_ROUNDING_RTE;
   if (offers->shaderSignedZeroInfNanPreserveFloat32)
     modes[count++] = BENDOPT_MODE_SIGNED_ZERO_INF_NAN_PRESERVE;
   return count;
