@@ -90,6 +90,18 @@ static void expect_source(const char* body, const char* wanted) {
   cr_expect(strstr(text_string(&program.source), wanted), "%s: no %s", body, wanted);
 }
 
+static int unrolled_loops(int steps) {
+  const char* body =
+      string_format("for (int k = 0; k < %d; k++) { if (H[k] == n) return; }", steps);
+  SlangProgram program = translate("", body);
+  cr_assert_null(program.error, "%s", program.error);
+  return test_count(text_string(&program.source), "[unroll]");
+}
+
+Test(slang, only_a_short_loop_is_unrolled) {
+  cr_expect_eq(unrolled_loops(12), unrolled_loops(4096) + 1);
+}
+
 // NVIDIA's driver gets it wrong. Only a GPU shows the effect, on mask_shared and sink_shapes.
 Test(slang, the_driver_sees_no_saturating_difference) {
   expect_source("*H = n < 6 ? 0 : n - 6;", "? 0ull : bendopt_difference(n_1, 6ull)");

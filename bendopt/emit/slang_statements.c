@@ -134,6 +134,16 @@ static bool is_more_than_a_copy(const Node* node, void* unused) {
          (node->kind == NODE_FOR && !is_counted(node));
 }
 
+// Unrolling such a loop keeps the arrays in it in registers. Mesa obeys at any length: lavapipe
+// takes minutes over a block of 4,096 steps, and gets it wrong if a step can leave the loop.
+static bool is_short_copy(Writer* writer, const Node* loop) {
+  const Node* body = node_child(loop, 3);
+  if (node_search(loop, is_more_than_a_copy, NULL) || count_jumps(body, NODE_CONTINUE) > 0)
+    return false;
+  Operand bound = slang_value(writer, node_child(node_child(loop, 1), 1));
+  return bound.is_constant && bound.bits <= MOST_COPIES;
+}
+
 static bool is_more_than_arithmetic(const Node* node, void* unused) {
   (void)unused;
   return node->kind == NODE_INDEX || node->kind == NODE_CALL || node->op == OPERATOR_DEREFERENCE ||
@@ -176,9 +186,7 @@ static bool for_loop(Writer* writer, const Node* node) {
     return sequence(writer, body->children.items, body->children.count - 1, THEN_GO_ON);
   if (node->integer > 1 && node->integer <= MOST_COPIES && is_chain(node))
     unroll_chain(writer, node);
-  // Unrolling a plain copy keeps the arrays in it in registers.
-  if (!node_search(node, is_more_than_a_copy, NULL) && count_jumps(body, NODE_CONTINUE) == 0)
-    slang_line(writer, "[unroll]");
+  if (is_short_copy(writer, node)) slang_line(writer, "[unroll]");
   return loop(writer, test, body, node_child(node, 2), NULL);
 }
 
