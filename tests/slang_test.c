@@ -6,13 +6,17 @@
 #include "support/support.h"
 #include "support/vulkan.h"
 
-static Strings lines_of_probe(const char* probe, Strings settings) {
+static TestOutcome run_probe(const char* definitions, const char* probe, Strings settings) {
   test_need_vulkan();
-  const char* text =
-      string_format("%s%s", test_read(test_form("empty_bang").path), test_read(probe));
+  const char* text = string_format("%s%s%s", test_read(test_form("empty_bang").path), definitions,
+                                   test_read(probe));
   Strings flags = WORDS("--passes=device-heap,vulkan");
   const char* optimized = test_vulkan_optimize(test_temporary("probe.c", text), flags).path;
-  TestOutcome outcome = test_vulkan_run(WORDS(test_vulkan_build(optimized)), settings).outcome;
+  return test_vulkan_run(WORDS(test_vulkan_build(optimized)), settings).outcome;
+}
+
+static Strings lines_of_probe(const char* probe, Strings settings) {
+  TestOutcome outcome = run_probe("", probe, settings);
   cr_assert_eq(outcome.status, 0, "%s", outcome.err);
   return string_split(outcome.out, "\n");
 }
@@ -34,6 +38,23 @@ Test(slang, floats_have_the_bits_of_the_cpu) {
     cr_expect(counts[0] > 50000 && counts[3] > 10000, "%s", lines.items[i]);
     cr_expect(counts[1] <= allowed && counts[2] <= 1 && counts[4] == 0, "%s", lines.items[i]);
   }
+}
+
+static TestOutcome run_match(int cases) {
+  Text match = {0};
+  text_printf(&match, "#define PROBE_MATCH ");
+  for (int i = 0; i < cases; i++)
+    text_printf(&match, "if (x == %d) y = %du / (x + 1); else ", i, 1000 + i);
+  text_printf(&match, "y = 7;\n");
+  return run_probe(text_string(&match), "tests/vulkan/nesting.h", NO_WORDS);
+}
+
+Test(slang, a_match_too_deep_for_lavapipe_is_never_a_wrong_result) {
+  cr_expect_str_eq(run_match(60).out, "0 differ\n");
+  TestOutcome deep = run_match(120);
+  cr_expect(deep.status == 1 ? strstr(deep.err, "can't nest branches this deep") != NULL
+                             : string_is(deep.out, "0 differ\n"),
+            "%s%s", deep.out, deep.err);
 }
 
 static SlangProgram translate(const char* declarations, const char* body) {

@@ -2,7 +2,7 @@
 // statement's end; what follows one that it can't is left out.
 #include "emit/slang_writer.h"
 
-enum { MOST_COPIES = 64 };
+enum { MOST_COPIES = 64, CHECKED_NESTING = 16 };
 
 // What happens when control reaches the end of a statement. Slang turns a `continue` into a flag
 // that is tested again after the body, so one that is the body's last act is left out, and the
@@ -64,6 +64,7 @@ static void declare(Writer* writer, const Node* node) {
 static bool branch(Writer* writer, const Node* node, Then then) {
   Operand test = slang_condition(writer, node_child(node, 0));
   if (test.is_constant) return statement(writer, node_child(node, test.bits ? 1 : 2), then);
+  if (writer->frame->depth >= CHECKED_NESTING) slang_line(writer, "bendopt_check_nesting();");
   slang_open(writer, string_format("if (%s)", test.text));
   bool goes_on = statement(writer, node_child(node, 1), then);
   if (node_child(node, 2) || then == THEN_BREAK) {
@@ -134,8 +135,8 @@ static bool is_more_than_a_copy(const Node* node, void* unused) {
          (node->kind == NODE_FOR && !is_counted(node));
 }
 
-// Unrolling such a loop keeps the arrays in it in registers. Mesa obeys at any length: lavapipe
-// takes minutes over a block of 4,096 steps, and gets it wrong if a step can leave the loop.
+// Unrolling such a loop keeps the arrays in it in registers. Mesa obeys at any length, and each
+// step that can leave the loop then nests in the one before: see bendopt_check_nesting.
 static bool is_short_copy(Writer* writer, const Node* loop) {
   const Node* body = node_child(loop, 3);
   if (node_search(loop, is_more_than_a_copy, NULL) || count_jumps(body, NODE_CONTINUE) > 0)

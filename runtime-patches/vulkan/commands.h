@@ -17,8 +17,8 @@ static struct {
   VkFence fence;
   bool is_recording;
   const bendopt_Buffer* staging;
-  u64 staged;                     // bytes of it that recorded copies use
-  const volatile u32* loop_check; // on a software device: see bendopt_check_loops
+  u64 staged;                // bytes of it that recorded copies use
+  const volatile u32* fault; // of a software device: see bendopt_check_loops and _nesting
   u64 dispatches, submissions;
 } bendopt_commands;
 
@@ -94,6 +94,15 @@ static VkResult bendopt_commands_finish(void) {
   return bendopt_vk.WaitForFences(device, 1, &bendopt_commands.fence, VK_TRUE, UINT64_MAX);
 }
 
+static void bendopt_software_check(u32 fault) {
+  if (fault == 0) return;
+  const char* what =
+      fault == 1 ? "cut a long loop short, so there is no result: run a smaller problem"
+                 : "can't nest branches this deep, so there is no result: split the longest match";
+  err_fail(bendopt_vulkan_say("%s %s, or use a real GPU or --gpu off",
+                              bendopt_device.properties.deviceName, what));
+}
+
 static void bendopt_gpu_wait(void) {
   if (!bendopt_commands.is_recording) return;
   bendopt_commands_barrier(true);
@@ -109,10 +118,7 @@ static void bendopt_gpu_wait(void) {
   bendopt_vulkan_check(bendopt_vk.ResetFences(bendopt_device.handle, 1, &bendopt_commands.fence),
                        "reset a fence");
   bendopt_commands.staged = 0;
-  if (bendopt_commands.loop_check != NULL && *bendopt_commands.loop_check != 0)
-    err_fail(bendopt_vulkan_say("%s cut a long loop short, so there is no result: run a smaller "
-                                "problem, or use a real GPU or --gpu off",
-                                bendopt_device.properties.deviceName));
+  if (bendopt_commands.fault != NULL) bendopt_software_check(*bendopt_commands.fault);
 }
 
 // Takes room in the staging buffer for as much of `*bytes` as fits, and returns its offset.

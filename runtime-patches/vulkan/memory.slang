@@ -12,7 +12,7 @@ typealias f32 = float;
 
 // The host sets these for each pipeline (pipelines.h).
 [vk::constant_id(0)] const u32 bendopt_group_size = 128;
-[vk::constant_id(1)] const bool bendopt_checks_loops = false;
+[vk::constant_id(1)] const bool bendopt_is_software = false;
 [vk::constant_id(2)] const bool bendopt_mends_subnormals = false;
 
 struct BendoptArguments {
@@ -158,9 +158,16 @@ void bendopt_syncthreads() {
 // loop at its first step. So a kernel's last act is a short loop, whose length the host put in the
 // tables' first word, and it sets their second word if that loop too was cut short.
 void bendopt_check_loops() {
-  if (!bendopt_checks_loops) return;
+  if (!bendopt_is_software) return;
   u32 steps = 0;
   while (steps < bendopt_volatile_load_u32(bendopt_table(0))) steps++;
   if (steps != bendopt_volatile_load_u32(bendopt_table(0)))
     bendopt_volatile_store_u32(bendopt_table(4), 1);
+}
+
+// lavapipe silently ignores the condition of an `if` inside 80 others, as in a long match. This
+// one, which never holds, goes beside each deep `if` to show whether that happened.
+void bendopt_check_nesting() {
+  if (bendopt_is_software && bendopt_volatile_load_u32(bendopt_table(0)) == 0)
+    bendopt_volatile_store_u32(bendopt_table(4), 2);
 }

@@ -56,7 +56,7 @@ static void bendopt_tables_upload(void) {
     u32* tables = bendopt_gpu_share(bytes, &bendopt_pipelines.tables);
     memcpy(tables, bendopt_image.tables, bytes);
     tables[0] = 3; // the steps of the loop in bendopt_check_loops
-    bendopt_commands.loop_check = &tables[1];
+    bendopt_commands.fault = &tables[1];
     return;
   }
   bendopt_pipelines.tables = bendopt_gpu_allocate(bytes);
