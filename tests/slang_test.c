@@ -44,8 +44,8 @@ static TestOutcome run_match(int cases) {
   Text match = {0};
   text_printf(&match, "#define PROBE_MATCH ");
   for (int i = 0; i < cases; i++)
-    text_printf(&match, "if (x == %d) y = %du / (x + 1); else ", i, 1000 + i);
-  text_printf(&match, "y = 7;\n");
+    text_printf(&match, "if (x == %d) *y = %du / (x + 1); else ", i, 1000 + i);
+  text_printf(&match, "*y = 7;\n");
   return run_probe(text_string(&match), "tests/vulkan/nesting.h", NO_WORDS);
 }
 

@@ -1,16 +1,13 @@
-// Follows an emitted file and a definition of PROBE_MATCH, an `else if` chain over x that sets y.
+// Follows an emitted file and a definition of PROBE_MATCH, an `else if` chain over x that sets *y.
 // Prints on how many inputs the device and the host differ.
 
-INLINE u32 probe_match(u32 x) {
-  u32 y = 0;
-  PROBE_MATCH
-  return y;
-}
+// Each case stores, or the driver would turn the branches into selections.
+INLINE void probe_match(u32 x, u32* y) { PROBE_MATCH }
 
 #if DEVICE
 
 extern "C" __global__ void bendopt_probe(u64* H, u64 cells) {
-  ((u32*)cells)[threadIdx.x] = probe_match(threadIdx.x);
+  probe_match(threadIdx.x, (u32*)cells + threadIdx.x);
 }
 
 #elif BENDOPT_GPU_VULKAN
@@ -24,7 +21,10 @@ __attribute__((constructor)) static void probe_main(void) {
   u32 *cells = bendopt_gpu_share(INPUTS * sizeof *cells, &address), differences = 0;
   bendopt_gpu_launch(&kernel, 1, INPUTS, &address, 1);
   bendopt_gpu_wait();
-  for (u32 x = 0; x < INPUTS; x++) differences += cells[x] != probe_match(x);
+  for (u32 x = 0, y; x < INPUTS; x++) {
+    probe_match(x, &y);
+    differences += cells[x] != y;
+  }
   printf("%u differ\n", differences);
   exit(0);
 }
