@@ -7,6 +7,7 @@
 #include "ir/program.h"
 #include "support/desk.h"
 #include "support/support.h"
+#include "support/vulkan.h"
 
 static const char* const IS_OPTIMIZED = "grep -q 'define BENDOPT_PASS_' \"$source\"";
 
@@ -154,7 +155,7 @@ Test(verify, runs_on_the_device_for_cuda) {
 }
 
 Test(verify, compares_vulkan_with_the_cpu_and_flags_libm) {
-  if (!getenv("SLANGC") && !test_which("slangc")) cr_skip_test("slangc is not installed");
+  test_need_slangc();
   TestDesk desk = test_desk("matmul");
   test_desk_ok(desk, "sed -i 's/f32_rewrap(f32_unbox(/f32_rewrap(sin(1.0f) + f32_unbox(/' in.c");
   const char* record = "echo \"$*\" >>runs";
@@ -167,7 +168,7 @@ Test(verify, compares_vulkan_with_the_cpu_and_flags_libm) {
 }
 
 Test(verify, takes_a_square_root_on_vulkan_as_exact) {
-  if (!getenv("SLANGC") && !test_which("slangc")) cr_skip_test("slangc is not installed");
+  test_need_slangc();
   TestDesk desk = test_desk("nbody");
   compiler_giving(desk, IS_OPTIMIZED, "echo 1", "echo 1");
   cr_expect_str_empty(test_desk_ok(desk, "bendopt verify in.c --target=vulkan").err);

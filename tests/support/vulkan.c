@@ -29,14 +29,17 @@ static void skip(const char* missing) {
   cr_skip_test("no %s", missing);
 }
 
+void test_need_slangc(void) {
+  if (getenv("SLANGC") || test_which("slangc")) return;
+  const char* own = first_of("build/tools/slang/slangtorch/bin/slangc");
+  if (own)
+    setenv("SLANGC", own, 1);
+  else
+    skip("slangc");
+}
+
 void test_need_vulkan(void) {
-  if (!getenv("SLANGC") && !test_which("slangc")) {
-    const char* own = first_of("build/tools/slang/slangtorch/bin/slangc");
-    if (own)
-      setenv("SLANGC", own, 1);
-    else
-      skip("slangc");
-  }
+  test_need_slangc();
   if (!lavapipe()) skip("lavapipe from Mesa 23 or later");
   if (!first_of("/usr/share/vulkan/explicit_layer.d/*validation.json")) skip("validation layers");
   if (!test_which("spirv-val")) skip("spirv-val");

@@ -6,6 +6,7 @@
 // Skips the test, aloud, unless slangc, lavapipe and the layers are there (mk/vulkan.mk).
 // Afterwards bendopt finds slangc.
 void test_need_vulkan(void);
+void test_need_slangc(void); // the same for a test that only translates
 
 const char* test_debian_lavapipe(void); // its driver file, or NULL
 
